@@ -1,0 +1,1 @@
+"""Target specs, their environments, and the workers that run programs in them."""
