@@ -1,0 +1,12 @@
+"""How JAX is packaged."""
+
+from gatherdiff.adapters.releases import Releases
+
+RELEASES = Releases(
+    module="jax",
+    distribution="jax",
+    # Older releases name the jaxlib that matches them only in this extra.
+    extras=("cpu",),
+    backend="jaxlib",
+    pins={"<0.4.26": ("numpy<2", "scipy<1.12"), "<0.4.17": ("ml_dtypes<0.3",)},
+)

@@ -1,0 +1,5 @@
+"""How NumPy is packaged."""
+
+from gatherdiff.adapters.releases import Releases
+
+RELEASES = Releases(module="numpy", distribution="numpy")

@@ -1,0 +1,14 @@
+"""How Paddle is packaged."""
+
+from gatherdiff.adapters.releases import Releases
+
+RELEASES = Releases(
+    module="paddle",
+    distribution="paddlepaddle",
+    pins={
+        # Paddle imports setuptools without declaring it.
+        ">=2": ("setuptools",),
+        "<2.5": ("protobuf<3.21", "numpy<1.24"),
+        "<3": ("numpy<2",),
+    },
+)

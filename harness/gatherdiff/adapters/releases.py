@@ -1,0 +1,45 @@
+"""How a framework is packaged: what to install to get a given release of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+
+@dataclass(frozen=True, kw_only=True)
+class Releases:
+    module: str
+    """The name to import."""
+
+    distribution: str
+    """The name to install."""
+
+    extras: tuple[str, ...] = ()
+
+    backend: str | None = None
+    """The distribution that holds the compiled code, where that is not `distribution` itself."""
+
+    pins: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """For a range of releases, the requirements that their own metadata leaves out.
+
+    Dependencies are taken as of a release's date, which makes most upper bounds needless.
+    They are here for indexes that give no dates.
+    """
+
+    build_variable: str | None = None
+    """An environment variable that makes uv choose among several builds of one release."""
+
+    def requirements(self, version: Version | None) -> tuple[str, ...]:
+        """What to install for that release, or with None for whichever is newest."""
+        project = self.distribution + (f"[{','.join(self.extras)}]" if self.extras else "")
+        # The worker needs NumPy, whether or not the framework does.
+        if version is None:
+            return (project, "numpy")
+        pins = (
+            pin
+            for releases, pins in self.pins.items()
+            if SpecifierSet(releases).contains(version.base_version)
+            for pin in pins
+        )
+        return (f"{project}=={version}", "numpy", *pins)

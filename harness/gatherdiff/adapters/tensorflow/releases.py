@@ -1,0 +1,17 @@
+"""How TensorFlow is packaged."""
+
+import platform
+
+from gatherdiff.adapters.releases import Releases
+
+# The smaller CPU-only distribution is built for x86-64 Linux and Windows alone.
+_HAS_CPU_WHEELS = (platform.system(), platform.machine()) in {
+    ("Linux", "x86_64"),
+    ("Windows", "AMD64"),
+}
+
+RELEASES = Releases(
+    module="tensorflow",
+    distribution="tensorflow-cpu" if _HAS_CPU_WHEELS else "tensorflow",
+    pins={"<2.18": ("numpy<2",)},
+)

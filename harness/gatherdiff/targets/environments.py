@@ -1,0 +1,155 @@
+"""From a spec to the interpreter that runs it, building an environment if need be."""
+
+import importlib.metadata
+import importlib.util
+import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+
+from packaging.version import Version
+
+from gatherdiff.adapters.releases import Releases
+from gatherdiff.errors import RunError, UsageError
+from gatherdiff.targets import resolution, uv
+from gatherdiff.targets.cache import Environment, Record, cached, locate
+from gatherdiff.targets.spec import Spec
+from gatherdiff.targets.tether import run_tethered
+
+Progress = Callable[[str], None]
+
+
+def interpreter_for(spec: Spec, releases: Releases, progress: Progress) -> Path:
+    """The Python that has the target's framework. `progress` is called only if there is a wait."""
+    if spec.python is not None:
+        return _given(spec, spec.python)
+    if spec.version is None and is_installed(releases):
+        return Path(sys.executable)
+    try:
+        if spec.version is None:
+            return _newest(spec.name, releases, progress)
+        return _managed(spec.name, Version(spec.version), releases, progress)
+    except uv.OfflineError as error:
+        raise RunError(
+            f"{spec.text} is not in the cache, and what it needs cannot be downloaded. "
+            f"Check the network and uv's settings. uv says:\n{error}"
+        ) from error
+    except uv.UvError as error:
+        raise RunError(f"cannot build an environment for {spec.text}. uv says:\n{error}") from error
+
+
+def is_installed(releases: Releases) -> bool:
+    """Whether the current interpreter has the framework. It is not imported."""
+    found = importlib.util.find_spec(releases.module)
+    # Any folder of that name on the path is found too, as a namespace package with no origin.
+    return found is not None and found.origin is not None
+
+
+def installed_version(releases: Releases) -> str | None:
+    """The version in the current interpreter, under whichever distribution provides the module."""
+    providers = importlib.metadata.packages_distributions().get(releases.module)
+    return importlib.metadata.version(providers[0]) if providers else None
+
+
+def remove(spec: Spec, progress: Progress) -> list[Environment]:
+    """Delete every build of the release that `spec` names, and return what was deleted."""
+    of_name = [each for each in cached() if each.name == spec.name]
+    matches = [each for each in of_name if spec.version and each.version == Version(spec.version)]
+    if not matches:
+        choices = ", ".join(dict.fromkeys(f"{each.name}=={each.version}" for each in of_name))
+        hint = f"name one of {choices}" if choices else f"there is none of {spec.name}"
+        raise UsageError(f"{spec.text} is not a managed environment; {hint}")
+    for environment in matches:
+        with environment.locked(_about(environment, progress)):
+            environment.clear()
+    return matches
+
+
+def _given(spec: Spec, python: Path) -> Path:
+    found = shutil.which(python.absolute()) or shutil.which(python)
+    if found is not None:
+        # Not resolved: a virtual environment's Python is a link to one without its packages.
+        return Path(found).absolute()
+    if os.path.isdir(python):
+        problem = f"is a folder; name the interpreter in it, such as {python / 'bin' / 'python'}"
+    else:
+        problem = "is not executable" if os.path.exists(python) else "does not exist"
+    raise UsageError(f"bad target {spec.text!r}: {python} {problem}")
+
+
+def _newest(name: str, releases: Releases, progress: Progress) -> Path:
+    progress(f"{name}: not installed here; looking for its newest release")
+    try:
+        return _managed(name, resolution.newest(releases), releases, progress)
+    except uv.OfflineError:
+        for environment in reversed(cached()):
+            suits = environment == _place(name, environment.version, releases)
+            if suits and _is_ready(environment, releases):
+                progress(f"{name}: offline; using {environment}, the newest in the cache")
+                return environment.python
+        raise
+
+
+def _managed(name: str, version: Version, releases: Releases, progress: Progress) -> Path:
+    environment = _place(name, version, releases)
+    if not _is_ready(environment, releases):
+        progress = _about(environment, progress)
+        with environment.locked(progress):
+            # Whoever held the lock may have built it.
+            if not _is_ready(environment, releases):
+                _build(environment, releases, progress)
+    return environment.python
+
+
+def _place(name: str, version: Version, releases: Releases) -> Environment:
+    build = os.environ.get(releases.build_variable, "") if releases.build_variable else ""
+    return locate(name, version, build)
+
+
+def _is_ready(environment: Environment, releases: Releases) -> bool:
+    record = environment.record()
+    return record is not None and record.requirements == releases.requirements(environment.version)
+
+
+def _build(environment: Environment, releases: Releases, progress: Progress) -> None:
+    progress("choosing a Python and dependencies")
+    plan = resolution.plan(releases, environment.version, progress)
+    python = plan.interpreter
+    environment.clear()
+    try:
+        progress(f"{'using' if python.path else 'downloading'} Python {python.version}")
+        uv.create_environment(environment.folder, str(python.path or python.version))
+        progress(f"installing {', '.join(releases.requirements(environment.version))}")
+        uv.install(
+            environment.python, plan.packages, wheels_only=plan.wheels_only, progress=progress
+        )
+        progress(f"checking that {releases.module} imports")
+        module_file = _import_once(environment, releases.module)
+    except BaseException:
+        environment.clear()
+        raise
+    requirements = releases.requirements(environment.version)
+    environment.finish(Record(python.version, requirements, module_file))
+
+
+def _import_once(environment: Environment, module: str) -> str:
+    """Keep a broken install out of the cache. It also compiles the bytecode that workers load."""
+    source = (
+        f"import os, sys, numpy, {module}; "
+        f"print(); print(os.path.relpath({module}.__file__, sys.prefix))"
+    )
+    result = run_tethered([str(environment.python), "-I", "-c", source])
+    if result.returncode != 0:
+        ending = "\n".join(result.stderr.strip().splitlines()[-10:])
+        raise RunError(
+            f"{environment} installs, but importing it fails with status {result.returncode}. "
+            f"Build an environment yourself and name it as {environment.name}@PYTHON.\n"
+            + textwrap.indent(ending, "  ")
+        )
+    return result.stdout.splitlines()[-1]
+
+
+def _about(environment: Environment, progress: Progress) -> Progress:
+    return lambda message: progress(f"{environment}: {message}")

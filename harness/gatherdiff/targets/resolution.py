@@ -1,0 +1,100 @@
+"""Choose the Python and the packages for a release.
+
+The rule: the first interpreter that the release has wheels for, and every dependency as it was
+just after the release came out.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from gatherdiff.adapters.releases import Releases
+from gatherdiff.errors import UsageError
+from gatherdiff.targets import uv
+from gatherdiff.targets.interpreters import Interpreter, interpreters
+
+# The packages that belong to a release are not all uploaded on one day.
+_GRACE = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Plan:
+    interpreter: Interpreter
+    packages: tuple[str, ...]
+    wheels_only: tuple[str, ...]
+
+
+def plan(releases: Releases, version: Version, progress: Callable[[str], None]) -> Plan:
+    failures: dict[Interpreter, uv.NoSolutionError] = {}
+    for interpreter in interpreters(downloads=True):
+        try:
+            packages = _as_released(releases, version, interpreter, progress)
+        except uv.NoSolutionError as error:
+            failures[interpreter] = error
+        else:
+            pins = tuple(f"{name}=={package.version}" for name, package in packages.items())
+            return Plan(interpreter, pins, _compiled(releases))
+    raise _nothing_fits(f"{releases.distribution} {version}", failures)
+
+
+def newest(releases: Releases) -> Version:
+    """The newest release that fits an interpreter on this machine, or else one to download."""
+    versions: list[Version] = []
+    failures: dict[Interpreter, uv.NoSolutionError] = {}
+    for interpreter in interpreters(downloads=True):
+        if versions and interpreter.path is None:
+            break
+        try:
+            packages = _resolver(releases, interpreter)(releases.requirements(None))
+        except uv.NoSolutionError as error:
+            failures[interpreter] = error
+        else:
+            found = Version(packages[canonicalize_name(releases.distribution)].version)
+            versions.append(Version(found.public))
+    if not versions:
+        raise _nothing_fits(releases.distribution, failures)
+    return max(versions)
+
+
+def _as_released(
+    releases: Releases, version: Version, interpreter: Interpreter, progress: Callable[[str], None]
+) -> dict[str, uv.Package]:
+    resolve = _resolver(releases, interpreter)
+    requirements = releases.requirements(version)
+    (release,) = resolve([f"{releases.distribution}=={version}"], dependencies=False).values()
+    if release.uploaded is not None:
+        # The release fixes its own backend, whose date may be that of a later upload.
+        undated = [releases.backend] if releases.backend else []
+        with suppress(uv.NoSolutionError):
+            return resolve(requirements, before=release.uploaded + _GRACE, undated=undated)
+    packages = resolve(requirements)
+    progress("the index has no usable dates for it; taking the newest dependencies that fit")
+    return packages
+
+
+def _resolver(releases: Releases, interpreter: Interpreter) -> partial[dict[str, uv.Package]]:
+    return partial(
+        uv.resolve,
+        python=interpreter.path,
+        python_version=interpreter.version,
+        wheels_only=_compiled(releases),
+    )
+
+
+def _compiled(releases: Releases) -> tuple[str, ...]:
+    """What takes too long to build from source. Old pure-Python dependencies often lack wheels."""
+    return (releases.backend or releases.distribution, "numpy")
+
+
+def _nothing_fits(wanted: str, failures: dict[Interpreter, uv.NoSolutionError]) -> UsageError:
+    first, explanation = next(iter(failures.items()))
+    tried = ", ".join(each.version for each in sorted(failures, key=lambda each: each.minor))
+    return UsageError(
+        f"{wanted} cannot be installed with any Python at hand ({tried}). Check the version, "
+        f"or install a Python that it has wheels for. For {first.version}, uv says:\n{explanation}"
+    )

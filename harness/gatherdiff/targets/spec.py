@@ -1,0 +1,90 @@
+"""How a user names a target: ``NAME[==VERSION | @PYTHON][:MODE[+MODE]]``."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import InvalidVersion, Version
+
+from gatherdiff.errors import UsageError
+
+_NAME = re.compile(r"[A-Za-z](?:[\w-]*\w)?", re.ASCII)
+_MODE = re.compile(r"[a-z][\w-]*", re.ASCII)
+# A path may hold colons too, so only a last part that could not continue one counts as modes.
+_MODES_AFTER_PATH = re.compile(r":\s*(?:[A-Za-z+][\w\s+,-]*)?\Z", re.ASCII)
+_FORM = "write NAME[==VERSION | @PYTHON][:MODE[+MODE]], such as torch==1.5.1 or jax:jit"
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A target as the user asked for it. At most one of `version` and `python` is set."""
+
+    text: str
+    name: str
+    version: str | None
+    python: Path | None
+    modes: tuple[str, ...]
+
+
+def parse_spec(text: str) -> Spec:
+    """Check the syntax alone: whether the name and the modes exist is for the adapters to say."""
+    match = _NAME.match(text.strip())
+    if match is None:
+        raise _bad(text, f"it does not start with the name of a framework; {_FORM}")
+    name = match.group().lower()
+    source, modes = _split_modes(text.strip()[match.end() :].strip())
+    version = python = None
+    if source.startswith("@"):
+        python = _parse_python(text, name, source[1:].strip())
+    elif source:
+        version = _parse_version(text, name, source)
+    return Spec(text, name, version, python, () if modes is None else _parse_modes(text, modes))
+
+
+def _split_modes(rest: str) -> tuple[str, str | None]:
+    if rest.startswith("@") and not _MODES_AFTER_PATH.search(rest):
+        return rest, None
+    source, colon, modes = rest.rpartition(":") if rest.startswith("@") else rest.partition(":")
+    return source.strip(), modes if colon else None
+
+
+def _parse_python(text: str, name: str, path: str) -> Path:
+    if not path:
+        raise _bad(text, f"@ needs the path of an interpreter, such as {name}@.venv/bin/python")
+    if re.fullmatch(r"\d+(\.\d+)+", path):
+        raise _bad(text, f"@ takes the path of an interpreter; for a release write {name}=={path}")
+    # Shells leave a ~ in the middle of a word alone. Path.expanduser raises on an unknown user.
+    return Path(os.path.expanduser(path))
+
+
+def _parse_version(text: str, name: str, source: str) -> str:
+    version = source.lstrip("=<>~! ")
+    operator = source.removesuffix(version).strip()
+    if "@" in version:
+        raise _bad(text, "give either ==VERSION or @PYTHON, not both")
+    if set(operator) & set("<>~!") or set(version) & set("*,"):
+        raise _bad(text, f"a target is one release, not a range; write {name}==VERSION")
+    try:
+        parsed = Version(version)
+    except InvalidVersion:
+        problem = f"{version!r} is not a version; " if operator and version else ""
+        raise _bad(text, problem + _FORM) from None
+    if operator != "==":
+        raise _bad(text, f"write {name}=={version}")
+    return str(parsed)
+
+
+def _parse_modes(text: str, joined: str) -> tuple[str, ...]:
+    modes = tuple(mode.strip().lower() for mode in joined.split("+"))
+    for mode in modes:
+        if not _MODE.fullmatch(mode):
+            problem = f"{mode!r} is not a mode" if mode else "a mode is missing"
+            raise _bad(text, f"{problem}; {_FORM}")
+        if modes.count(mode) > 1:
+            raise _bad(text, f"the mode {mode} is given twice")
+    return modes
+
+
+def _bad(text: str, problem: str) -> UsageError:
+    return UsageError(f"bad target {text!r}: {problem}")
