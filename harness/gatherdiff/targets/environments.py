@@ -15,6 +15,7 @@ from gatherdiff.adapters.releases import Releases
 from gatherdiff.errors import RunError, UsageError
 from gatherdiff.targets import resolution, uv
 from gatherdiff.targets.cache import Environment, Record, cached, locate
+from gatherdiff.targets.interpreters import Interpreter
 from gatherdiff.targets.spec import Spec
 from gatherdiff.targets.tether import run_tethered
 
@@ -116,12 +117,10 @@ def _is_ready(environment: Environment, releases: Releases) -> bool:
 def _build(environment: Environment, releases: Releases, progress: Progress) -> None:
     progress("choosing a Python and dependencies")
     plan = resolution.plan(releases, environment.version, progress)
-    python = plan.interpreter
     environment.clear()
     try:
-        progress(f"{'using' if python.path else 'downloading'} Python {python.version}")
-        uv.create_environment(environment.folder, str(python.path or python.version))
-        progress(f"installing {', '.join(releases.requirements(environment.version))}")
+        _create(environment, plan.interpreter, progress)
+        progress(f"installing for Python {plan.interpreter.version}")
         uv.install(
             environment.python, plan.packages, wheels_only=plan.wheels_only, progress=progress
         )
@@ -131,7 +130,21 @@ def _build(environment: Environment, releases: Releases, progress: Progress) -> 
         environment.clear()
         raise
     requirements = releases.requirements(environment.version)
-    environment.finish(Record(python.version, requirements, module_file))
+    environment.finish(Record(plan.interpreter.version, requirements, module_file))
+
+
+def _create(environment: Environment, python: Interpreter, progress: Progress) -> None:
+    if python.path is not None:
+        uv.create_environment(environment.folder, str(python.path))
+        return
+    progress(f"downloading Python {python.version}")
+    try:
+        uv.create_environment(environment.folder, python.version)
+    except uv.UvError as error:
+        raise RunError(
+            f"{environment} fits no Python on this machine, and Python {python.version} cannot "
+            f"be downloaded. Install it, on PATH or with pyenv. uv says:\n{error}"
+        ) from error
 
 
 def _import_once(environment: Environment, module: str) -> str:

@@ -35,6 +35,11 @@ def plan(releases: Releases, version: Version, progress: Callable[[str], None]) 
         try:
             packages = _as_released(releases, version, interpreter, progress)
         except uv.NoSolutionError as error:
+            if error.lacks_release_of(canonicalize_name(releases.distribution)):
+                raise UsageError(
+                    f"the package index has no release {version} of {releases.distribution}; "
+                    "check the version"
+                ) from error
             failures[interpreter] = error
         else:
             pins = tuple(f"{name}=={package.version}" for name, package in packages.items())
@@ -95,6 +100,7 @@ def _nothing_fits(wanted: str, failures: dict[Interpreter, uv.NoSolutionError]) 
     first, explanation = next(iter(failures.items()))
     tried = ", ".join(each.version for each in sorted(failures, key=lambda each: each.minor))
     return UsageError(
-        f"{wanted} cannot be installed with any Python at hand ({tried}). Check the version, "
-        f"or install a Python that it has wheels for. For {first.version}, uv says:\n{explanation}"
+        f"{wanted} cannot be installed on this platform with any of Python {tried}. Choose another "
+        f"release, or name your own build as NAME@PYTHON. For {first.version}, uv says:\n"
+        f"{explanation}"
     )

@@ -13,6 +13,7 @@ _NAME = re.compile(r"[A-Za-z](?:[\w-]*\w)?", re.ASCII)
 _MODE = re.compile(r"[a-z][\w-]*", re.ASCII)
 # A path may hold colons too, so only a last part that could not continue one counts as modes.
 _MODES_AFTER_PATH = re.compile(r":\s*(?:[A-Za-z+][\w\s+,-]*)?\Z", re.ASCII)
+_VERSION_WITHOUT_EQUALS = re.compile(r"([A-Za-z]+)[-@:]?(\d+(?:\.\d+)+)(?::.*)?")
 _FORM = "write NAME[==VERSION | @PYTHON][:MODE[+MODE]], such as torch==1.5.1 or jax:jit"
 
 
@@ -29,6 +30,8 @@ class Spec:
 
 def parse_spec(text: str) -> Spec:
     """Check the syntax alone: whether the name and the modes exist is for the adapters to say."""
+    if slip := _VERSION_WITHOUT_EQUALS.fullmatch(text.strip()):
+        raise _bad(text, "for a release, write {}=={}".format(*slip.groups()))
     match = _NAME.match(text.strip())
     if match is None:
         raise _bad(text, f"it does not start with the name of a framework; {_FORM}")
@@ -52,8 +55,6 @@ def _split_modes(rest: str) -> tuple[str, str | None]:
 def _parse_python(text: str, name: str, path: str) -> Path:
     if not path:
         raise _bad(text, f"@ needs the path of an interpreter, such as {name}@.venv/bin/python")
-    if re.fullmatch(r"\d+(\.\d+)+", path):
-        raise _bad(text, f"@ takes the path of an interpreter; for a release write {name}=={path}")
     # Shells leave a ~ in the middle of a word alone. Path.expanduser raises on an unknown user.
     return Path(os.path.expanduser(path))
 
@@ -63,7 +64,7 @@ def _parse_version(text: str, name: str, source: str) -> str:
     operator = source.removesuffix(version).strip()
     if "@" in version:
         raise _bad(text, "give either ==VERSION or @PYTHON, not both")
-    if set(operator) & set("<>~!") or set(version) & set("*,"):
+    if set(operator) & set("<>~!") or (operator and set(version) & set("*,")):
         raise _bad(text, f"a target is one release, not a range; write {name}==VERSION")
     try:
         parsed = Version(version)

@@ -15,6 +15,13 @@ from uv import find_uv_bin
 from gatherdiff.errors import RunError
 from gatherdiff.targets.tether import run_tethered
 
+_OFFLINE = (
+    "failed to fetch",
+    "error sending request",
+    "network was disabled",
+    "network connectivity",
+)
+
 
 class UvError(RunError):
     """uv failed. The text is its own explanation."""
@@ -26,6 +33,9 @@ class OfflineError(UvError):
 
 class NoSolutionError(UvError):
     """The index answered, and has nothing that meets the requirements."""
+
+    def lacks_release_of(self, distribution: str) -> bool:
+        return f"there is no version of {distribution}==" in " ".join(str(self).split())
 
 
 @dataclass(frozen=True)
@@ -108,6 +118,3 @@ def _uv(
     if any(sign in words for sign in _OFFLINE):
         raise OfflineError(explanation)
     raise (NoSolutionError if "no solution found" in words else UvError)(explanation)
-
-
-_OFFLINE = ("error sending request", "network was disabled", "network connectivity is disabled")
