@@ -37,8 +37,8 @@ def plan(releases: Releases, version: Version, progress: Callable[[str], None]) 
         except uv.NoSolutionError as error:
             if error.lacks_release_of(canonicalize_name(releases.distribution)):
                 raise UsageError(
-                    f"the package index has no release {version} of {releases.distribution}; "
-                    "check the version"
+                    f"uv finds no release {version} of {releases.distribution}; "
+                    "check the version, and any index or cut-off date in uv's settings"
                 ) from error
             failures[interpreter] = error
         else:
