@@ -1,0 +1,1 @@
+"""The program language: its tree, its parser and its printer."""

@@ -1,0 +1,121 @@
+"""Program to text. `parse(show(program)) == program`."""
+
+from collections.abc import Callable
+
+from gatherdiff.language.operations import ARITHMETIC, OPERATORS, Parameter
+from gatherdiff.language.program import (
+    Call,
+    Expression,
+    Items,
+    Literal,
+    Name,
+    Program,
+    Slice,
+    Statement,
+)
+
+# Options that read better with their name.
+_NAMED = {"batch_dims", "reduce", "include_self", "mode", "fill_value", "via"}
+_PRECEDENCE = {"multiply": 3, "add": 2, "subtract": 2}
+
+
+def show(program: Program) -> str:
+    header = [f"# {key}: {value}".rstrip() for key, value in program.metadata]
+    return "\n".join(header + [_statement(s) for s in program.statements]) + "\n"
+
+
+def literal(value: object) -> str:
+    if isinstance(value, str):
+        return f'"{value}"'
+    return "..." if value is ... else repr(value)
+
+
+def parenthesised(items: list[str]) -> str:
+    return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
+
+
+def subscript(key: Expression, text: Callable[[Expression], str]) -> str:
+    """What stands between the brackets, with `text` writing each index and bound."""
+    if isinstance(key, Items):
+        parts = [subscript(part, text) for part in key.items]
+        return f"{parts[0]}," if len(parts) == 1 else ", ".join(parts) or "()"
+    if isinstance(key, Slice):
+        start, stop, step = (
+            "" if isinstance(bound, Literal) and bound.value is None else text(bound)
+            for bound in (key.start, key.stop, key.step)
+        )
+        return f"{start}:{stop}:{step}" if step else f"{start}:{stop}"
+    return text(key)
+
+
+def binds_looser(operand: Expression, parent: str | None = None, right: bool = False) -> bool:
+    """Whether an operand needs parentheses, under an operator or else before `.` or `[`."""
+    if not isinstance(operand, Call) or operand.op not in OPERATORS:
+        return False
+    if parent is None:
+        return True
+    inner, outer = _PRECEDENCE.get(operand.op, 1), _PRECEDENCE.get(parent, 1)
+    return inner < outer or (inner == outer and (right or inner == 1))
+
+
+def _statement(statement: Statement) -> str:
+    value = statement.value
+    if isinstance(value, Call) and value.op == "setitem":
+        sign = ARITHMETIC.get(_value(value["operator"]), "")
+        return f"{statement.name}[{subscript(value['key'], _text)}] {sign}= {_text(value['v'])}"
+    return f"{statement.name} = {_text(value)}"
+
+
+def _value(node: Expression) -> str:
+    assert isinstance(node, Literal)
+    return str(node.value)
+
+
+def _operand(node: Expression, parent: str | None = None, right: bool = False) -> str:
+    return f"({_text(node)})" if binds_looser(node, parent, right) else _text(node)
+
+
+def _text(node: Expression) -> str:
+    match node:
+        case Name():
+            return node.id
+        case Literal():
+            return literal(node.value)
+        case Items():
+            return parenthesised([_text(item) for item in node.items])
+        case Slice():
+            return subscript(node, _text)
+        case Call():
+            return _call(node)
+
+
+def _call(node: Call) -> str:
+    if node.op in OPERATORS:
+        a, b = _operand(node["a"], node.op), _operand(node["b"], node.op, right=True)
+        return f"{a} {OPERATORS[node.op]} {b}"
+    if node.op == "size":
+        return f"{_operand(node['x'])}.shape[{_text(node['axis'])}]"
+    if node.op not in ("getitem", "at"):
+        return f"{node.op}({_arguments(node)})"
+    x, key = _operand(node["x"]), subscript(node["key"], _text)
+    arguments = _arguments(node, without=("x", "key", "reduce"))
+    if node.op == "getitem":
+        return f"{x}.at[{key}].get({arguments})" if arguments else f"{x}[{key}]"
+    method = "set" if node["reduce"] == Literal(None) else _value(node["reduce"])
+    return f"{x}.at[{key}].{method}({arguments})"
+
+
+def _arguments(node: Call, without: tuple[str, ...] = ()) -> str:
+    return ", ".join(
+        _argument(parameter, argument)
+        for parameter, argument in zip(node.operation.parameters, node.arguments, strict=True)
+        if parameter.name not in without
+        and (parameter.required or argument != Literal(parameter.default))
+    )
+
+
+def _argument(parameter: Parameter, argument: Expression) -> str:
+    if parameter.name == "arrays":
+        assert isinstance(argument, Items)
+        return f"[{', '.join(_text(item) for item in argument.items)}]"
+    return f"{parameter.name}={_text(argument)}" if parameter.name in _NAMED else _text(argument)

@@ -1,0 +1,177 @@
+"""A program as a tree. Every operation, whatever its syntax, is a `Call`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gatherdiff.errors import UsageError
+from gatherdiff.language.operations import OPERATIONS, Family, Operation
+
+
+class ProgramError(UsageError):
+    """Text that is outside the language, or past one of its limits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    id: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Literal:
+    """A Python scalar, string, `None`, `...`, or a nested list of scalars."""
+
+    value: Any
+
+    # By text, because `1`, `1.0` and `True` are different programs and `nan` is one program.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Literal) and repr(self.value) == repr(other.value)
+
+    def __hash__(self) -> int:
+        return hash(repr(self.value))
+
+
+@dataclass(frozen=True, slots=True)
+class Items:
+    """A shape, a tuple of axes, a key of several parts, or the arrays of a `concat`."""
+
+    items: tuple["Expression", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Slice:
+    start: "Expression"
+    stop: "Expression"
+    step: "Expression"
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """`arguments` has one entry for each parameter of the operation, defaults included."""
+
+    op: str
+    arguments: tuple["Expression", ...]
+
+    @property
+    def operation(self) -> Operation:
+        return OPERATIONS[self.op]
+
+    def __getitem__(self, parameter: str) -> "Expression":
+        return self.arguments[self.operation.names.index(parameter)]
+
+    def but(self, **changes: object) -> "Call":
+        named = dict(zip(self.operation.names, self.arguments, strict=True))
+        return call(self.op, **(named | changes))
+
+
+Expression = Name | Literal | Items | Slice | Call
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """`y[key] = v` is the statement that assigns a `setitem` call on `y` to `y`."""
+
+    name: str
+    value: Expression
+    line: int = field(default=0, compare=False)
+
+    @property
+    def is_input(self) -> bool:
+        return isinstance(self.value, Call) and self.value.operation.family is Family.INPUT
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    statements: tuple[Statement, ...]
+    metadata: tuple[tuple[str, str], ...] = ()
+    origin: str = field(default="<program>", compare=False)
+
+    def header(self, key: str) -> list[str]:
+        return [value for name, value in self.metadata if name == key]
+
+    def calls(self) -> Iterator[Call]:
+        """In the order of evaluation, which also numbers the oracle's steps."""
+        for statement in self.statements:
+            yield from (node for node in walk(statement.value) if isinstance(node, Call))
+
+    def input_names(self) -> dict[int, str]:
+        """A distinct name for each input, by statement: a name used before gets a number."""
+        taken = {statement.name for statement in self.statements}
+        seen: set[str] = set()
+        names = {}
+        for position, statement in enumerate(self.statements):
+            if statement.is_input:
+                name, number = statement.name, 1
+                while statement.name in seen and name in taken:
+                    number += 1
+                    name = f"{statement.name}_{number}"
+                taken.add(name)
+                names[position] = name
+            seen.add(statement.name)
+        return names
+
+    def map_calls(self, change: Callable[[int, Call], Expression]) -> "Program":
+        """Replace each call, innermost first. `change` also gets the call's number."""
+        number = -1
+
+        def visit(node: Expression) -> Expression:
+            nonlocal number
+            node = with_children(node, tuple(visit(child) for child in children(node)))
+            if not isinstance(node, Call):
+                return node
+            number += 1
+            return change(number, node)
+
+        statements = tuple(replace(s, value=visit(s.value)) for s in self.statements)
+        return replace(self, statements=statements)
+
+
+def expression(value: object) -> Expression:
+    """The node for a Python value; tuples and slices may hold nodes."""
+    if isinstance(value, Expression):
+        return value
+    if isinstance(value, tuple):
+        return Items(tuple(expression(item) for item in value))
+    if isinstance(value, slice):
+        return Slice(expression(value.start), expression(value.stop), expression(value.step))
+    return Literal(value)
+
+
+_DEFAULTS = {
+    name: tuple(Literal(parameter.default) for parameter in operation.parameters)
+    for name, operation in OPERATIONS.items()
+}
+
+
+def call(op: str, **given: object) -> Call:
+    pairs = zip(OPERATIONS[op].names, _DEFAULTS[op], strict=True)
+    return Call(op, tuple([expression(given[n]) if n in given else d for n, d in pairs]))
+
+
+def children(node: Expression) -> tuple[Expression, ...]:
+    match node:
+        case Call():
+            return node.arguments
+        case Items():
+            return node.items
+        case Slice():
+            return (node.start, node.stop, node.step)
+    return ()
+
+
+def with_children(node: Expression, new: tuple[Expression, ...]) -> Expression:
+    match node:
+        case Call():
+            return Call(node.op, new)
+        case Items():
+            return Items(new)
+        case Slice():
+            return Slice(*new)
+    return node
+
+
+def walk(node: Expression) -> Iterator[Expression]:
+    """Children before their parent."""
+    for child in children(node):
+        yield from walk(child)
+    yield node

@@ -1,0 +1,184 @@
+"""The oracle's array: values, how far each may vary, and where each came from."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatherdiff.language import dtypes
+from gatherdiff.language.limits import MAX_ELEMENTS, MAX_RANK
+
+Data = NDArray[Any]
+Shape = tuple[int, ...]
+
+# In `Array.choices`: an element that may hold anything.
+ANYTHING: frozenset[Any] = frozenset()
+
+
+class Invalid(Exception):
+    """The program is an error under the rules in force."""
+
+
+class Undetermined(Exception):
+    """An element with several allowed values has reached an index, a mask or a size."""
+
+
+class Refused(Exception):
+    """The oracle will not evaluate this: it is past a limit, or means nothing."""
+
+
+@dataclass(slots=True)
+class Edge:
+    """Part of a sparse Jacobian: element `target[k]` depends on `parent`'s `source[k]`."""
+
+    parent: "Array"
+    source: Data
+    target: Data
+    weight: Data | float = 1.0
+    # How far a target's weight may be from `weight`. Infinite where it is not compared.
+    error: Data | float = 0.0
+    # Entries of one target that tie under min or max, and may share its gradient in any way.
+    tied: Data | None = None
+
+
+_serials = itertools.count()
+
+
+class Array:
+    """Immutable by convention. Elements are numbered in C order."""
+
+    __slots__ = ("choices", "data", "dtype", "edges", "serial", "shape", "slack", "tracked")
+
+    def __init__(
+        self,
+        data: Data,
+        edges: Sequence[Edge] = (),
+        choices: Data | None = None,
+        slack: Data | None = None,
+    ) -> None:
+        self.data = np.asarray(data)
+        self.shape: Shape = self.data.shape
+        self.dtype = dtypes.NAMES[self.data.dtype]
+        # Flat. None for a single allowed value, else the set of them, or ANYTHING.
+        self.choices = choices if choices is not None and varies(choices).any() else None
+        # Flat. How far rounding may move each element.
+        self.slack = slack if slack is not None and slack.any() else None
+        self.edges = [edge for edge in edges if edge.parent.tracked] if self.inexact else []
+        if self.dtype in dtypes.COMPLEX:
+            self.edges = [Edge(e.parent, e.source, e.target, 0.0, math.inf) for e in self.edges]
+        # Whether a gradient flows from here to an input.
+        self.tracked: bool = bool(self.edges)
+        self.serial = next(_serials)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return self.data.size
+
+    @property
+    def floating(self) -> bool:
+        return self.dtype in dtypes.FLOATING
+
+    @property
+    def inexact(self) -> bool:
+        return self.dtype in dtypes.FLOATING or self.dtype in dtypes.COMPLEX
+
+    def wide(self) -> Data:
+        """Flat, in the widest dtype of its kind."""
+        return self.data.ravel().astype(complex if self.dtype in dtypes.COMPLEX else float)
+
+    def unsure(self) -> Data:
+        """Flat: the elements that have more than one allowed value, rounding aside."""
+        return np.zeros(self.size, bool) if self.choices is None else varies(self.choices)
+
+    def margin(self) -> Data:
+        return np.zeros(self.size) if self.slack is None else self.slack
+
+
+def varies(choices: Data) -> Data:
+    result: Data = np.not_equal(choices, np.array(None))
+    return result
+
+
+def anything_where(mask: Data) -> Data | None:
+    return np.where(mask, np.array(ANYTHING), np.array(None)) if mask.any() else None
+
+
+def allocatable(shape: Sequence[int]) -> Shape:
+    if len(shape) > MAX_RANK:
+        raise Refused(f"an array of {len(shape)} axes is past the limit of {MAX_RANK}")
+    if math.prod([size or 1 for size in shape]) > MAX_ELEMENTS:
+        raise Refused(
+            f"an array of shape {tuple(shape)} is past the limit of {MAX_ELEMENTS:,} elements"
+        )
+    return tuple(shape)
+
+
+def broadcast_shape(*shapes: Shape) -> Shape:
+    """Like NumPy's, which would call a result that is too large to allocate an error."""
+    if len(set(shapes)) == 1:
+        return shapes[0]
+    result = []
+    for sizes in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
+        others = set(sizes) - {1}
+        if len(others) > 1:
+            raise Invalid(f"the shapes {', '.join(map(str, shapes))} do not broadcast")
+        result.append(others.pop() if others else 1)
+    return allocatable(result[::-1])
+
+
+def numbered(shape: Shape) -> Data:
+    """Each element's own position."""
+    return np.arange(math.prod(shape)).reshape(shape)
+
+
+def move(positions: Data, *sources: Array) -> Array:
+    """The elements at `positions` in the flattened sources, laid end to end. One dtype."""
+    flat = positions.ravel()
+    pool = sources[0].data.ravel()
+    if len(sources) > 1:
+        pool = np.concatenate([source.data.ravel() for source in sources])
+    choices = slack = None
+    if any(source.choices is not None for source in sources):
+        each = [np.full(s.size, None) if s.choices is None else s.choices for s in sources]
+        choices = np.concatenate(each)[flat]
+    if any(source.slack is not None for source in sources):
+        slack = np.concatenate([source.margin() for source in sources])[flat]
+    edges, start = [], 0
+    for source in sources:
+        if source.tracked:
+            (target,) = ((flat >= start) & (flat < start + source.size)).nonzero()
+            edges.append(Edge(source, flat[target] - start, target))
+        start += source.size
+    return Array(pool[flat].reshape(positions.shape), edges, choices, slack)
+
+
+def spread(x: Array, shape: Shape) -> Array:
+    """`x` broadcast to `shape`."""
+    if x.shape == shape:
+        return x
+    if broadcast_shape(x.shape, shape) != shape:
+        raise Invalid(f"shape {x.shape} does not broadcast to {shape}")
+    return move(np.broadcast_to(numbered(x.shape), shape), x)
+
+
+def reweighted(x: Array, weight: Data | float = 1.0, error: Data | float = 0.0) -> Array:
+    """`x`, with the gradient through each element scaled, or (`error=inf`) not compared."""
+    every = np.arange(x.size)
+    return Array(x.data, [Edge(x, every, every, weight, error)], x.choices, x.slack)
+
+
+def definite(value: Any) -> Any:
+    """The plain value of an index, a mask or a size."""
+    if not isinstance(value, Array):
+        return value
+    if value.choices is not None or value.slack is not None:
+        raise Undetermined("an element with several allowed values is used as an index or mask")
+    return value.data

@@ -1,0 +1,153 @@
+"""Gradients of `sum(output * w)`, and the set of gradients that a target may give."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from gatherdiff.language import dtypes
+from gatherdiff.oracle import rounding
+from gatherdiff.oracle.arrays import Array, Data, Edge
+
+# Past this many numbers in the test that a split adds up, only each share's range is checked.
+_MAX_SPLIT_TEST = 2**20
+
+
+def period(dtype: str) -> int:
+    """The weights are `w[k] = 1 + k % period`, small enough for the dtype to hold their sums."""
+    return 13 if dtype in dtypes.HALF else 1021
+
+
+class Gradients:
+    def __init__(self, output: Array, inputs: Mapping[str, Array]) -> None:
+        self._output = output
+        self._inputs = {name: array for name, array in inputs.items() if array.floating}
+        self._weights = 1.0 + np.arange(output.size) % period(output.dtype)
+        found, queue = {output.serial: output}, [output]
+        while queue:
+            for edge in queue.pop().edges:
+                if edge.parent.serial not in found:
+                    found[edge.parent.serial] = edge.parent
+                    queue.append(edge.parent)
+        # An array is made after its parents, so this order sees every use of one before it.
+        self._order = [found[serial] for serial in sorted(found, reverse=True)]
+
+    @cached_property
+    def shown(self) -> dict[str, Data]:
+        """One allowed gradient for each floating input: last writes win, ties split evenly."""
+        flat = self._pull(self._output, self._weights)
+        return {name: flat[name].reshape(array.shape) for name, array in self._inputs.items()}
+
+    def wrong(self, actual: Mapping[str, Data]) -> dict[str, Data]:
+        """For each input with an element that is not allowed, the mask of those elements."""
+        if all(np.array_equal(actual[name], shown) for name, shown in self.shown.items()):
+            return {}
+        with np.errstate(all="ignore"):
+            outside = self._outside(actual, self.even_range)
+            if outside and any(True for _ in self._ties()):
+                beyond = self._outside(actual, self.range)
+                if beyond or self._splits_add_up(actual):
+                    return beyond
+        return outside
+
+    @cached_property
+    def even_range(self) -> dict[str, tuple[Data, Data]]:
+        """The least and greatest allowed value of each element, with ties split evenly."""
+        return self._ranges(free_ties=False)
+
+    @cached_property
+    def range(self) -> dict[str, tuple[Data, Data]]:
+        """The same under any split. Infinite where an element is not compared."""
+        return self._ranges(free_ties=True)
+
+    def _outside(
+        self, actual: Mapping[str, Data], ranges: dict[str, tuple[Data, Data]]
+    ) -> dict[str, Data]:
+        masks = {
+            name: np.isfinite(low) & ~((actual[name] >= low) & (actual[name] <= high))
+            for name, (low, high) in ranges.items()
+        }
+        return {name: mask for name, mask in masks.items() if mask.any()}
+
+    def _pull(self, start: Array, cotangent: Data) -> dict[str, Data]:
+        totals = {start.serial: cotangent}
+        with np.errstate(all="ignore"):
+            for array in self._order:
+                for edge in array.edges if array.serial in totals else ():
+                    flow = _onto_parent(edge, totals[array.serial][edge.target] * edge.weight)
+                    totals[edge.parent.serial] = totals.get(edge.parent.serial, 0) + flow
+        return {name: totals.get(x.serial, np.zeros(x.size)) for name, x in self._inputs.items()}
+
+    def _ranges(self, free_ties: bool) -> dict[str, tuple[Data, Data]]:
+        """Interval arithmetic along the same edges. NaN stands for "not compared"."""
+        w = self._weights
+        # Rows: least, greatest, sum of the terms' sizes, number of terms, inexact terms.
+        totals = {self._output.serial: np.stack([w, w, w, 0 * w, 0 * w])}
+        settled = {}
+        with np.errstate(all="ignore"):
+            for array in self._order:
+                low, high, magnitude, terms, inexact = totals[array.serial]
+                dtype = array.dtype if array.floating else "float64"
+                error = rounding.bound(dtype, magnitude, np.maximum(terms, 1), inexact > 0)
+                error[rounding.may_overflow(dtype, magnitude)] = math.nan
+                settled[array.serial] = low, high = low - error, high + error
+                for edge in array.edges:
+                    flow = _interval_flow(edge, low, high, free_ties)
+                    totals[edge.parent.serial] = totals.get(edge.parent.serial, 0) + flow
+        ranges = {}
+        for name, x in self._inputs.items():
+            low, high = settled.get(x.serial, (np.zeros(x.size), np.zeros(x.size)))
+            known = np.isfinite(low) & np.isfinite(high)
+            low, high = np.where(known, low, -math.inf), np.where(known, high, math.inf)
+            ranges[name] = low.reshape(x.shape), high.reshape(x.shape)
+        return ranges
+
+    def _ties(self) -> Iterator[tuple[Array, int, int]]:
+        """Pairs of an array's elements between which a target may shift gradient."""
+        for array in self._order:
+            for edge in array.edges:
+                first: dict[int, int] = {}
+                for k in () if edge.tied is None else edge.tied.nonzero()[0]:
+                    other = first.setdefault(edge.target[k], edge.source[k])
+                    if other != edge.source[k]:
+                        yield edge.parent, other, edge.source[k]
+
+    def _splits_add_up(self, actual: Mapping[str, Data]) -> bool:
+        """Whether shifting gradient within ties can turn the even split into `actual`."""
+
+        def joined(each: Mapping[str, Data]) -> Data:
+            return np.concatenate([np.ravel(each[name]) for name in self._inputs])
+
+        ties = list(self._ties())
+        if len(ties) * max(len(ties), *(a.size for a in self._order)) > _MAX_SPLIT_TEST:
+            return True
+        shifts = []
+        for array, one, other in ties:
+            shift = np.zeros(array.size)
+            shift[[one, other]] = 1, -1
+            shifts.append(joined(self._pull(array, shift)))
+        low, high = (joined({n: r[k] for n, r in self.even_range.items()}) for k in (0, 1))
+        known = np.isfinite(low)
+        gap = (joined(actual) - joined(self.shown))[known]
+        basis = np.nan_to_num(np.stack(shifts, 1)[known], posinf=0, neginf=0)
+        rest = gap - basis @ np.linalg.lstsq(basis, gap)[0]
+        return bool(np.abs(rest).max() <= (high - low)[known].max() + 1e-9 * np.abs(gap).max())
+
+
+def _onto_parent(edge: Edge, flow: Data) -> Data:
+    return np.bincount(edge.source, flow, edge.parent.size).astype(float, copy=False)
+
+
+def _interval_flow(edge: Edge, low: Data, high: Data, free_ties: bool) -> Data:
+    least, greatest = edge.weight - edge.error, edge.weight + edge.error
+    if free_ties and edge.tied is not None:
+        least = np.where(edge.tied, -edge.error, least)
+        greatest = np.where(edge.tied, 1 + edge.error, greatest)
+    corners = np.stack([end[edge.target] * w for end in (low, high) for w in (least, greatest)])
+    low, high = corners.min(0), corners.max(0)
+    inexact = (low != high) | rounding.fractional(low)
+    if edge.tied is not None:
+        inexact |= edge.tied
+    rows = (low, high, np.abs(corners).max(0), np.ones(low.size), inexact)
+    return np.stack([_onto_parent(edge, row) for row in rows])

@@ -1,0 +1,161 @@
+"""Evaluating a whole program, under NumPy's rules or with a contract's overrides."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gatherdiff.language.limits import MAX_TOTAL_ELEMENTS
+from gatherdiff.language.operations import OPERATORS
+from gatherdiff.language.program import (
+    Call,
+    Expression,
+    Items,
+    Literal,
+    Name,
+    Program,
+    ProgramError,
+)
+from gatherdiff.oracle.arrays import ANYTHING, Array, Data, Invalid, Refused, Undetermined
+from gatherdiff.oracle.gradients import Gradients
+from gatherdiff.oracle.steps import Missing, Step
+
+# Gets a call's number and its step, and returns its result. It may raise Invalid or Undetermined.
+Override = Callable[[int, Step], Any]
+
+
+@dataclass(frozen=True)
+class Expected:
+    """Exactly one of `output`, `error` and `undefined` is set."""
+
+    inputs: Mapping[str, Array]
+    # One step and one result for each call, numbered as in `Program.calls`.
+    steps: list[Step]
+    results: list[Any]
+    output: Array | None
+    error: str | None
+    undefined: str | None
+
+    @cached_property
+    def gradients(self) -> Gradients | None:
+        """None unless the output and some input are floating."""
+        if self.output is None or not self.output.floating:
+            return None
+        if not any(array.floating for array in self.inputs.values()):
+            return None
+        return Gradients(self.output, self.inputs)
+
+    def wrong_values(self, actual: Data) -> Data:
+        """The mask of the elements of `actual`, of the output's shape, that are not allowed."""
+        assert self.output is not None
+        output = self.output
+        got = actual.ravel()
+        shown = output.wide() if output.inexact else output.data.ravel()
+        wrong: Data = got != shown
+        if wrong.any():
+            margin = output.margin()
+            wrong &= ~_near(got, shown, margin)
+            for k in wrong.nonzero()[0] if output.choices is not None else ():
+                choices = output.choices[k]  # type: ignore[index]
+                if choices is not None:
+                    near = _near(got[k], np.array(list(choices), shown.dtype), margin[k])
+                    wrong[k] = choices != ANYTHING and not near.any()
+        return wrong.reshape(output.shape)
+
+
+def _near(got: Data, allowed: Data, margin: Data) -> Data:
+    result: Data = got == allowed
+    if allowed.dtype.kind in "fc":
+        with np.errstate(all="ignore"):
+            result = result | (abs(got - allowed) <= margin) | (np.isnan(got) & np.isnan(allowed))
+    return result
+
+
+def evaluate(program: Program, override: Override | None = None) -> Expected:
+    """Raises ProgramError for a program past a limit. An invalid program is an outcome."""
+    interpreter = Interpreter(override)
+    inputs, names = {}, program.input_names()
+    value = None
+    for position, statement in enumerate(program.statements):
+        try:
+            value = interpreter.assign(statement.name, statement.value, position in names)
+        except Refused as refusal:
+            raise ProgramError(f"{program.origin}:{statement.line}:1: {refusal}") from None
+        if position in names and isinstance(value, Array):
+            inputs[names[position]] = value
+    stop = interpreter.stop
+    return Expected(
+        inputs,
+        interpreter.steps,
+        interpreter.results,
+        output=value if stop is None else None,
+        error=str(stop) if isinstance(stop, Invalid) else None,
+        undefined=str(stop) if isinstance(stop, Undetermined) else None,
+    )
+
+
+class Interpreter:
+    """Goes on past an error, so that adapters learn what they can of the later calls."""
+
+    def __init__(self, override: Override | None = None) -> None:
+        self.names: dict[str, Any] = {}
+        self.steps: list[Step] = []
+        self.results: list[Any] = []
+        self.stop: Invalid | Undetermined | None = None
+        self._override = override
+        self._elements = 0
+
+    def assign(self, name: str, node: Expression, is_input: bool) -> Any:
+        value = self.names[name] = self._value(node)
+        if is_input and isinstance(value, Array):
+            value.tracked = value.floating
+        return value
+
+    def _value(self, node: Expression) -> Any:
+        if isinstance(node, Literal):
+            return node.value
+        if isinstance(node, Name):
+            return self.names[node.id]
+        if isinstance(node, Call):
+            values = map(self._value, node.arguments)
+            step = Step(node.op, dict(zip(node.operation.names, values, strict=True)))
+            self.results.append(self._result(step))
+            self.steps.append(step)
+            return self.results[-1]
+        if isinstance(node, Items):
+            return tuple([self._value(item) for item in node.items])
+        return slice(self._value(node.start), self._value(node.stop), self._value(node.step))
+
+    def _result(self, step: Step) -> Any:
+        if self.stop is None or not _holds_missing(tuple(step.arguments.values())):
+            try:
+                override = self._override if self.stop is None else None
+                result = override(len(self.steps), step) if override else step.evaluate()
+            except (Invalid, Undetermined) as stop:
+                self.stop = self.stop or stop.with_traceback(None)
+            else:
+                self._elements += result.size if isinstance(result, Array) else 0
+                if self._elements > MAX_TOTAL_ELEMENTS:
+                    raise Refused(
+                        f"the program's arrays are past the limit of {MAX_TOTAL_ELEMENTS:,} "
+                        "elements in all"
+                    )
+                return result
+        if step.op in OPERATORS:
+            return Missing(is_array(step.a) or is_array(step.b))
+        return Missing(step.op != "size")
+
+
+def is_array(value: Any) -> bool:
+    """Unlike `isinstance`, also true of an array that the oracle could not compute."""
+    return value.is_array if isinstance(value, Missing) else isinstance(value, Array)
+
+
+def _holds_missing(value: Any) -> bool:
+    if isinstance(value, slice):
+        value = (value.start, value.stop, value.step)
+    return (
+        any(map(_holds_missing, value)) if isinstance(value, tuple) else isinstance(value, Missing)
+    )

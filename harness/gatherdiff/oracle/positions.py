@@ -1,0 +1,190 @@
+"""Which elements an indexing operation addresses.
+
+Each function gives flat positions in `x`, in the shape of the read. A read moves those elements
+and a write is its inverse, so one function serves both. NOWHERE marks an index that the modes
+`fill` and `drop` set aside.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gatherdiff.oracle.arrays import (
+    Data,
+    Invalid,
+    Shape,
+    allocatable,
+    broadcast_shape,
+    definite,
+    numbered,
+)
+from gatherdiff.oracle.keys import Part, Role, index_data, parts
+
+NOWHERE = -1
+
+
+def axis_of(axis: int, ndim: int) -> int:
+    if not -ndim <= axis < ndim:
+        raise Invalid(f"axis {axis} is out of range for an array of {ndim} axes")
+    return axis % ndim
+
+
+def integers(index: Any) -> Data:
+    data = index_data(index)
+    if data.dtype.kind not in "iu":
+        raise Invalid("an index must hold integers")
+    return data
+
+
+def signed(index: Data) -> Data:
+    """As int64, with values too large for it still out of range."""
+    if index.dtype.kind == "O" or index.dtype == np.uint64:
+        index = np.asarray(np.clip(index, 0 if index.dtype.kind == "u" else -(2**62), 2**62))
+    return index.astype(np.int64, copy=False)
+
+
+def _under_mode(
+    grid: Data, axis: int, size: int, index: Data, mode: str | None
+) -> tuple[Data, Data]:
+    """The grid of positions and the index into it that together follow `mode`."""
+    if mode == "wrap" and size and index.dtype == np.uint64:
+        index = index % np.uint64(size)
+    index = signed(index)
+    if mode in ("fill", "drop"):
+        allocatable([n + (k == axis) for k, n in enumerate(grid.shape)])
+        index = np.where((index < -size) | (index >= size), size, index + size * (index < 0))
+        return np.insert(grid, size, NOWHERE, axis), index
+    if mode is None or not size:
+        return grid, index
+    return grid, np.asarray(np.clip(index, 0, size - 1) if mode == "clip" else index % size)
+
+
+def _pick(grid: Data, key: Sequence[Any]) -> Data:
+    try:
+        return np.asarray(grid[tuple(key)])
+    except (IndexError, ValueError, OverflowError) as error:
+        raise Invalid(str(error)) from None
+
+
+def by_key(shape: Shape, key: Any, mode: str | None = None) -> Data:
+    grid, plain = numbered(shape), []
+    found = parts(key, len(shape))
+    _check_size(shape, found)
+    for part in found:
+        value = part.plain
+        if part.role is Role.INDEX or (mode and part.role is Role.INT):
+            grid, value = _under_mode(grid, part.axis, shape[part.axis], np.asarray(value), mode)
+        plain.append(value)
+    return _pick(grid, plain)
+
+
+def _check_size(shape: Shape, found: list[Part]) -> None:
+    kept = list(shape[sum(part.span for part in found) :])
+    advanced: list[Shape] = [()]
+    for part in found:
+        if part.role is Role.INDEX:
+            advanced.append(part.plain.shape)
+        elif part.role is Role.MASK:
+            advanced.append((int(np.count_nonzero(part.plain)),))
+        elif part.role is Role.SLICE:
+            if part.plain.step == 0:
+                raise Invalid("a slice step cannot be zero")
+            kept.append(len(range(shape[part.axis])[part.plain]))
+        elif part.role is not Role.INT:
+            kept += [1] if part.role is Role.NEWAXIS else shape[part.axis : part.axis + part.span]
+    allocatable([*broadcast_shape(*advanced), *kept])
+
+
+def _aranges(shape: Shape, ndim: int) -> list[Data]:
+    """An open grid over the first axes of an array of `ndim` axes."""
+    return [np.arange(n).reshape(n, *[1] * (ndim - k - 1)) for k, n in enumerate(shape)]
+
+
+def _along(shape: Shape, extent: Shape, index: Data, axis: int, mode: str | None) -> Data:
+    grid, index = _under_mode(numbered(shape), axis, shape[axis], index, mode)
+    key = _aranges(extent, len(shape))
+    key[axis] = index
+    broadcast_shape(*(part.shape for part in key))
+    return _pick(grid, key)
+
+
+def _same_rank(shape: Shape, index: Data) -> None:
+    if index.ndim != len(shape):
+        raise Invalid(f"the index has {index.ndim} axes and the array has {len(shape)}")
+
+
+def by_gather(shape: Shape, axis: int, index: Any, mode: str | None = None) -> Data:
+    data, axis = integers(index), axis_of(axis, len(shape))
+    _same_rank(shape, data)
+    if any(k != axis and data.shape[k] > size for k, size in enumerate(shape)):
+        raise Invalid(f"off axis {axis}, the index {data.shape} is larger than the array {shape}")
+    return _along(shape, data.shape, data, axis, mode)
+
+
+def along_axis(shape: Shape, index: Any, axis: int | None, mode: str | None = None) -> Data:
+    if axis is None:
+        shape, axis = (math.prod(shape),), 0
+    data, axis = integers(index), axis_of(axis, len(shape))
+    _same_rank(shape, data)
+    return _along(shape, shape, data, axis, mode)
+
+
+def _paired(shape: Shape, index: Data, batch_dims: int, most: int) -> None:
+    if not 0 <= batch_dims <= most:
+        raise Invalid(f"batch_dims must be from 0 to {most} here")
+    if shape[:batch_dims] != index.shape[:batch_dims]:
+        raise Invalid(f"the batch axes of the array {shape} and the index {index.shape} differ")
+
+
+def by_take(
+    shape: Shape, index: Any, axis: int | None, batch_dims: int = 0, mode: str | None = None
+) -> Data:
+    if axis is None:
+        shape, axis = (math.prod(shape),), 0
+    data, axis = index_data(index), axis_of(axis, len(shape))
+    # As in `np.take`, bools count as 0 and 1.
+    data = data.astype(np.intp) if data.dtype.kind == "b" else integers(index)
+    _paired(shape, data, batch_dims, min(axis, data.ndim))
+    result = allocatable(shape[:axis] + data.shape[batch_dims:] + shape[axis + 1 :])
+    grid, data = _under_mode(numbered(shape), axis, shape[axis], data, mode)
+    if not batch_dims:
+        try:
+            return np.asarray(grid.take(data, axis))
+        except IndexError as error:
+            raise Invalid(str(error)) from None
+    data = np.expand_dims(data, tuple(range(batch_dims, axis)))
+    return _pick(grid, [*_aranges(shape[:axis], data.ndim), data]).reshape(result)
+
+
+def by_coordinates(shape: Shape, index: Any, batch_dims: int = 0, mode: str | None = None) -> Data:
+    data = integers(index)
+    if not data.ndim:
+        raise Invalid("the index needs a last axis, to hold the coordinates")
+    _paired(shape, data, batch_dims, data.ndim - 1)
+    depth = data.shape[-1]
+    if batch_dims + depth > len(shape):
+        raise Invalid(f"{depth} coordinates are too many for an array of shape {shape}")
+    allocatable(data.shape[:-1] + shape[batch_dims + depth :])
+    grid, key = numbered(shape), _aranges(shape[:batch_dims], data.ndim - 1)
+    for k in range(depth):
+        axis = batch_dims + k
+        grid, column = _under_mode(grid, axis, shape[axis], data[..., k], mode)
+        key.append(column)
+    # The leading axis of 1 gives the result its shape even when there is no coordinate.
+    return _pick(grid[None], [np.zeros(data.shape[:-1], np.intp), *key])
+
+
+def bools(mask: Any) -> Data:
+    data = np.asarray(definite(mask))
+    if data.dtype.kind != "b":
+        raise Invalid("a mask must hold bools")
+    return data
+
+
+def by_mask(shape: Shape, mask: Any) -> Data:
+    data = bools(mask)
+    both = broadcast_shape(shape, data.shape)
+    result: Data = np.broadcast_to(numbered(shape), both)[np.broadcast_to(data, both)]
+    return result

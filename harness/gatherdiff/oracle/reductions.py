@@ -1,0 +1,150 @@
+"""Combining several elements into one: the core of `sum` and of every write."""
+
+import math
+
+import numpy as np
+
+from gatherdiff.language import dtypes
+from gatherdiff.oracle import rounding
+from gatherdiff.oracle.arrays import (
+    ANYTHING,
+    Array,
+    Data,
+    Edge,
+    Undetermined,
+    anything_where,
+    move,
+)
+
+_UFUNCS: dict[str, np.ufunc] = {
+    "add": np.add,
+    "mean": np.add,
+    "mul": np.multiply,
+    "min": np.minimum,
+    "max": np.maximum,
+}
+
+
+def fold(members: Array, slots: Data, count: int, reduce: str) -> Array:
+    """Element `k` combines the flat `members` whose slot is `k`. Only a sum may have none."""
+    if reduce in ("min", "max"):
+        return _extreme(members, slots, count, _UFUNCS[reduce])
+    if members.inexact:
+        return (_product if reduce == "mul" else _total)(members, slots, count, reduce)
+    data = _by_slot(_UFUNCS[reduce], members.data.ravel(), slots, count)
+    unsure = _any(members.unsure(), slots, count)
+    if reduce == "mean":
+        return _integer_mean(members, slots, data, unsure)
+    return Array(data, choices=anything_where(unsure))
+
+
+def last_wins(members: Array, slots: Data, count: int, one_value: bool) -> Array:
+    """Element `k` is any one of the members whose slot is `k`; the last is the one shown."""
+    last = np.zeros(count, np.intp)
+    np.maximum.at(last, slots, np.arange(slots.size))
+    shown = move(last, members)
+    if one_value or count == slots.size:
+        return shown
+    competing = np.bincount(slots, minlength=count)[slots] > 1
+    rivals: dict[int, list[frozenset[object]]] = {}
+    values = members.data.ravel().tolist()
+    for member in competing.nonzero()[0].tolist():
+        own = None if members.choices is None else members.choices[member]
+        rivals.setdefault(slots[member], []).append(
+            frozenset([values[member]]) if own is None else own
+        )
+    choices = np.full(count, None) if shown.choices is None else shown.choices.copy()
+    for slot, sets in rivals.items():
+        union = ANYTHING.union(*set(sets)) if all(sets) else ANYTHING
+        choices[slot] = None if len(union) == 1 else union
+    winner = (last[slots] == np.arange(slots.size)).astype(float)
+    edge = Edge(members, np.arange(slots.size), slots, winner, np.where(competing, math.inf, 0.0))
+    return Array(shown.data, [edge], choices, _by_slot(np.maximum, members.margin(), slots, count))
+
+
+def _by_slot(ufunc: np.ufunc, values: Data, slots: Data, count: int) -> Data:
+    result = np.full(count, ufunc.identity or 0, values.dtype)
+    if ufunc.identity is None:
+        result[slots] = values
+    ufunc.at(result, slots, values)
+    return result
+
+
+def _any(mask: Data, slots: Data, count: int) -> Data:
+    result: Data = np.bincount(slots[mask], minlength=count) > 0
+    return result
+
+
+def _integer_mean(members: Array, slots: Data, total: Data, unsure: Data) -> Array:
+    if members.dtype == "bool":
+        raise Undetermined("bools have no mean")
+    terms = np.bincount(slots, minlength=total.size)
+    magnitude = np.bincount(slots, np.abs(members.wide()), total.size)
+    unsure = unsure | (np.maximum(magnitude, terms) > np.iinfo(members.dtype).max)
+    floor, rest = np.divmod(total, np.where(unsure, 1, terms).astype(total.dtype))
+    choices = np.full(total.size, None)
+    for slot in ((total < 0) & (rest != 0)).nonzero()[0]:
+        choices[slot] = frozenset([int(floor[slot]), int(floor[slot]) + 1])
+    choices[unsure] = ANYTHING
+    return Array(floor, choices=choices)
+
+
+def _total(members: Array, slots: Data, count: int, reduce: str) -> Array:
+    values, dtype = members.wide(), members.dtype
+    terms = np.bincount(slots, minlength=count)
+    total = _by_slot(np.add, values, slots, count)
+    magnitude = np.bincount(slots, rounding.finite_size(values), count)
+    slack: Data = np.bincount(slots, members.margin(), count)
+    fraction = _any(rounding.fractional(values), slots, count) | (slack > 0)
+    slack = slack + rounding.bound(dtype, magnitude, terms, fraction)
+    unsure = _any(members.unsure(), slots, count) | rounding.may_overflow(dtype, magnitude)
+    share: Data | float = 1.0
+    if reduce == "mean":
+        total, share = total / terms, 1 / terms[slots]
+        slack = slack / terms + rounding.bound(dtype, magnitude / terms, 2, terms > 1)
+    edge = Edge(members, np.arange(slots.size), slots, share, _unknown(unsure)[slots])
+    return Array(total.astype(dtypes.NUMPY[dtype]), [edge], anything_where(unsure), slack)
+
+
+def _product(members: Array, slots: Data, count: int, reduce: str) -> Array:
+    values, dtype = members.wide(), members.dtype
+    terms = np.bincount(slots, minlength=count)
+    product = _by_slot(np.multiply, values, slots, count)
+    sizes, margin = rounding.finite_size(values), members.margin()
+    magnitude = _by_slot(np.multiply, sizes, slots, count)
+    fraction = _any(rounding.fractional(values) | (margin > 0), slots, count)
+    slack = _by_slot(np.multiply, sizes + margin, slots, count) - magnitude
+    slack += rounding.bound(dtype, magnitude, terms, fraction)
+    # A partial product can overflow although a zero comes later.
+    largest = _by_slot(np.multiply, np.maximum(sizes, 1), slots, count)
+    unsure = _any(members.unsure(), slots, count) | rounding.may_overflow(dtype, largest)
+    wild = _any(~np.isfinite(values), slots, count)
+    if dtype in dtypes.COMPLEX:
+        unsure |= wild
+
+    zero = values == 0
+    nonzero = np.where(zero, 1, values)
+    others = _by_slot(np.multiply, nonzero, slots, count)[slots] / nonzero
+    weight = np.where(np.bincount(slots, zero, count)[slots] > zero, 0, others).real
+    rough = fraction | (rounding.bound(dtype, largest, 1, fraction) > 0)
+    error = rounding.bound(dtype, np.abs(weight), terms[slots] + 1, rough[slots])
+    error += _unknown(unsure | wild | _any(margin > 0, slots, count))[slots]
+    edge = Edge(members, np.arange(slots.size), slots, weight, error)
+    return Array(product.astype(dtypes.NUMPY[dtype]), [edge], anything_where(unsure), slack)
+
+
+def _extreme(members: Array, slots: Data, count: int, ufunc: np.ufunc) -> Array:
+    values = members.wide() if members.inexact else members.data.ravel()
+    best = _by_slot(ufunc, values, slots, count)
+    unsure = _any(members.unsure(), slots, count)
+    slack = _by_slot(np.maximum, members.margin(), slots, count)
+    wins = values == best[slots]
+    winners = np.bincount(slots, wins, count)[slots]
+    unknown = _unknown(unsure | (slack > 0) | (best != best))[slots]
+    tied = wins & (winners > 1)
+    edge = Edge(members, np.arange(slots.size), slots, wins / np.maximum(winners, 1), unknown, tied)
+    return Array(best.astype(members.data.dtype), [edge], anything_where(unsure), slack)
+
+
+def _unknown(mask: Data) -> Data:
+    return np.where(mask, math.inf, 0.0)

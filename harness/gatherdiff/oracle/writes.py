@@ -1,0 +1,180 @@
+"""Writes: each is the inverse of a read, and differs in how it lines its values up."""
+
+import operator as python
+from typing import Any
+
+import numpy as np
+
+from gatherdiff.language import dtypes
+from gatherdiff.oracle import positions
+from gatherdiff.oracle.arithmetic import arithmetic, cast, promoted, shape_of, where
+from gatherdiff.oracle.arrays import (
+    ANYTHING,
+    Array,
+    Data,
+    Invalid,
+    Shape,
+    broadcast_shape,
+    move,
+    numbered,
+)
+from gatherdiff.oracle.keys import Role, parts
+from gatherdiff.oracle.reductions import fold, last_wins
+
+
+def write(x: Array, found: Data, v: Any, reduce: str | None, include_self: bool = True) -> Array:
+    """`x` with `v`, broadcast as in an assignment, written at the positions `found`."""
+    value = cast(v, x.dtype) if reduce is None else _operand(v, x.dtype)
+    flat = found.ravel()
+    sources = _assigned(value.shape, found.shape).ravel()[flat != positions.NOWHERE]
+    written, slots = np.unique(flat[flat != positions.NOWHERE], return_inverse=True)
+    if reduce is None:
+        new = last_wins(move(sources, value), slots, written.size, one_value=not value.ndim)
+    elif include_self:
+        members = move(np.concatenate([written, sources + x.size]), x, value)
+        new = fold(members, np.concatenate([np.arange(written.size), slots]), written.size, reduce)
+    else:
+        new = fold(move(sources, value), slots, written.size, reduce)
+    origin = np.arange(x.size)
+    origin[written] = x.size + np.arange(written.size)
+    return move(origin.reshape(x.shape), x, new)
+
+
+def _operand(v: Any, dtype: str) -> Array:
+    """Whether a lossy cast comes before or after a reduction is open, so neither is required."""
+    value = cast(v, dtype)
+    exact = v.wide() if isinstance(v, Array) else np.ravel(v)
+    lossy = value.wide() != exact
+    if value.inexact or not lossy.any():
+        return value
+    choices = np.full(value.size, None) if value.choices is None else value.choices.copy()
+    choices[lossy] = ANYTHING
+    return Array(value.data, choices=choices)
+
+
+def _assigned(shape: Shape, onto: Shape) -> Data:
+    """Positions in a value of `shape`, broadcast onto `onto` once leading axes of 1 are dropped."""
+    if shape == onto:
+        return numbered(shape)
+    fitted = shape
+    while len(fitted) > len(onto) and fitted[0] == 1:
+        fitted = fitted[1:]
+    try:
+        return np.broadcast_to(numbered(fitted), onto)
+    except ValueError:
+        raise Invalid(f"a value of shape {shape} does not broadcast to {onto}") from None
+
+
+def _check_assignment(x: Array, key: Any, v: Any) -> None:
+    """NumPy refuses some values of too high a rank that would broadcast, so it is asked."""
+    plain = tuple(part.plain for part in parts(key, x.ndim))
+    value = np.zeros(shape_of(v), bool)
+    try:
+        np.empty(x.shape)[plain] = value.tolist() if isinstance(v, list) else value
+    except (TypeError, ValueError) as error:
+        raise Invalid(str(error)) from None
+
+
+def setitem(x: Array, key: Any, v: Any, operator: str | None) -> Array:
+    found = positions.by_key(x.shape, key)
+    if operator is not None:
+        v = _updated(x, key, found, v, operator)
+    if len(shape_of(v)) > found.ndim:
+        _check_assignment(x, key, v)
+    return write(x, found, v, None)
+
+
+def _updated(x: Array, key: Any, found: Data, v: Any, operator: str) -> Array:
+    """The value that `x[key] op= v` writes back."""
+    if isinstance(v, list):
+        listed = np.array(v)
+        if listed.dtype not in dtypes.NAMES:
+            raise Invalid("this list holds an integer that no dtype can")
+        v = Array(listed)
+    # A key of ints alone reads a NumPy scalar, whose `+=` makes a new value of any dtype.
+    in_place = found.ndim > 0 or any(p.role is Role.ELLIPSIS for p in parts(key, x.ndim))
+    if in_place:
+        if broadcast_shape(shape_of(v), found.shape) != found.shape:
+            raise Invalid(f"a value of shape {shape_of(v)} does not broadcast to {found.shape}")
+        kinds = ("float32" if name == "bfloat16" else name for name in (promoted(x, v), x.dtype))
+        if not np.can_cast(next(kinds), next(kinds), "same_kind"):
+            raise Invalid(f"the {promoted(x, v)} result cannot be stored in {x.dtype}")
+    result: Array = arithmetic(operator, move(found, x), v)
+    return result
+
+
+def at(x: Array, key: Any, v: Any, reduce: str | None, mode: str | None) -> Array:
+    found = positions.by_key(x.shape, key, mode)
+    if len(shape_of(v)) > found.ndim:
+        if reduce is not None:
+            raise Invalid(f"a value of shape {shape_of(v)} does not broadcast to {found.shape}")
+        if mode is None:
+            _check_assignment(x, key, v)
+    return write(x, found, v, reduce)
+
+
+def scatter(
+    x: Array,
+    axis: int,
+    index: Any,
+    src: Any,
+    reduce: str | None,
+    include_self: bool,
+    mode: str | None,
+) -> Array:
+    found = positions.by_gather(x.shape, axis, index, mode)
+    if isinstance(src, Array | list):
+        src = src if isinstance(src, Array) else cast(src, x.dtype)
+        if src.ndim != found.ndim or any(map(python.lt, src.shape, found.shape)):
+            raise Invalid(f"src, of shape {src.shape}, does not cover the index {found.shape}")
+        if src.shape != found.shape:
+            src = move(numbered(src.shape)[tuple(map(slice, found.shape))], src)
+    return write(x, found, src, reduce, include_self)
+
+
+def put_along_axis(
+    x: Array,
+    index: Any,
+    v: Any,
+    axis: int | None,
+    reduce: str | None,
+    include_self: bool,
+    mode: str | None,
+) -> Array:
+    return write(x, positions.along_axis(x.shape, index, axis, mode), v, reduce, include_self)
+
+
+def put(
+    x: Array,
+    index: Any,
+    v: Any,
+    axis: int | None,
+    reduce: str | None,
+    include_self: bool,
+    mode: str | None,
+) -> Array:
+    return write(x, positions.by_take(x.shape, index, axis, 0, mode), v, reduce, include_self)
+
+
+def scatter_nd(x: Array, index: Any, v: Any, reduce: str | None, mode: str | None) -> Array:
+    return write(x, positions.by_coordinates(x.shape, index, 0, mode), v, reduce)
+
+
+def _fits(mask: Any, x: Array) -> None:
+    if broadcast_shape(shape_of(mask), x.shape) != x.shape:
+        raise Invalid(f"a mask of shape {shape_of(mask)} does not broadcast to {x.shape}")
+
+
+def masked_fill(x: Array, mask: Any, v: Any) -> Array:
+    _fits(mask, x)
+    if shape_of(v):
+        raise Invalid("the value must be a scalar or have no axes")
+    return where(mask, v, x)
+
+
+def masked_scatter(x: Array, mask: Any, src: Any) -> Array:
+    _fits(mask, x)
+    found, value = positions.by_mask(x.shape, mask), cast(src, x.dtype)
+    if value.size < found.size:
+        raise Invalid(f"the mask selects {found.size} elements and src has {value.size}")
+    return write(x, found, move(np.arange(found.size), value), None)
