@@ -63,7 +63,7 @@ def indices(step: Step) -> list[Index]:
 
 
 def reindexed(step: Step, change: Callable[[Data, int], Data]) -> Step:
-    """The step with `change(values, size)` in place of each index; arrays become int64."""
+    """The step with `change(values, size)` in place of each index, in its dtype if that fits."""
     found = indices(step)
     new = [_like(index.given, np.asarray(change(index.values, index.size))) for index in found]
     if not new:
@@ -82,7 +82,10 @@ def reindexed(step: Step, change: Callable[[Data, int], Data]) -> Step:
 
 
 def _like(given: Any, values: Data) -> Any:
-    return Array(values) if isinstance(given, Array) else values.tolist()
+    if not isinstance(given, Array):
+        return values.tolist()
+    same = values.astype(given.data.dtype)
+    return Array(same if np.array_equal(same, values) else values)
 
 
 def repeats(step: Step) -> bool:

@@ -1,0 +1,1 @@
+"""Drawing programs: valid by construction, and a share pushed one step over a precondition."""

@@ -1,0 +1,100 @@
+"""Pushing a valid step one step over a precondition. Nothing here knows any operation."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gatherdiff.generate.choices import Choices
+from gatherdiff.oracle.arrays import Array, Data, Invalid, Refused, Undetermined
+from gatherdiff.oracle.indices import indices, reindexed
+from gatherdiff.oracle.keys import as_tuple
+from gatherdiff.oracle.steps import Step
+
+_TRIES = 12
+
+
+def pushed(draw: Choices, step: Step) -> Step:
+    """An invalid neighbour of `step`, or `step` itself if none turns up."""
+    for _ in range(_TRIES):
+        neighbour = draw.weighted(_MUTATIONS)(draw, step)
+        try:
+            neighbour.evaluate()
+        except Invalid:
+            return neighbour
+        except (Refused, Undetermined):
+            continue
+    return step
+
+
+def _bound(draw: Choices, step: Step) -> Step:
+    before = indices(step)
+    turns = iter(range(len(before)))
+    chosen = draw.integer(0, max(len(before) - 1, 0))
+
+    def one_over(values: Data, size: int) -> Data:
+        values = values.copy()
+        if next(turns) == chosen and values.size:
+            values.flat[draw.integer(0, values.size - 1)] = draw.pick((size, size, -size - 1))
+        return values
+
+    return reindexed(step, one_over)
+
+
+def _axis(draw: Choices, step: Step) -> Step:
+    if step.get("axis") is not None:
+        return step.but(axis=draw.pick((step.x.ndim, -step.x.ndim - 1)))
+    if "key" in step.arguments:
+        extra = draw.pick((0, slice(None), ..., slice(None, None, 0)))
+        parts = list(as_tuple(step.key))
+        parts.insert(draw.integer(0, len(parts)), extra)
+        return step.but(key=tuple(parts))
+    return step
+
+
+def _operand(change: Callable[[Choices, Data], Data]) -> Callable[[Choices, Step], Step]:
+    """Change one array other than `x`, be it an argument or a part of the key."""
+
+    def mutate(draw: Choices, step: Step) -> Step:
+        found: list[Any] = [*as_tuple(step.get("key"))]
+        found += [step.get(name) for name in ("index", "mask", "v", "src")]
+        arrays = [each for each in found if isinstance(each, Array) and each is not step.x]
+        if not arrays:
+            return step
+        old = draw.pick(arrays)
+        new = Array(change(draw, old.data))
+
+        def swapped(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(map(swapped, value))
+            return new if value is old else value
+
+        return step.but(**{name: swapped(value) for name, value in step.arguments.items()})
+
+    return mutate
+
+
+def _size(draw: Choices, data: Data) -> Data:
+    if not data.ndim:
+        return data
+    shape = list(data.shape)
+    axis = draw.integer(0, data.ndim - 1)
+    shape[axis] += draw.pick((1, -1)) if shape[axis] else 1
+    if not data.size:
+        return np.zeros(shape, data.dtype)
+    return np.take(data, np.arange(shape[axis]), axis, mode="wrap")
+
+
+def _rank(draw: Choices, data: Data) -> Data:
+    if data.ndim and data.size and draw.chance(50):
+        return np.asarray(np.take(data, 0, draw.integer(0, data.ndim - 1)))
+    return np.stack([data] * draw.integer(1, 2), draw.integer(0, data.ndim))
+
+
+def _dtype(draw: Choices, data: Data) -> Data:
+    if data.dtype.kind not in "biu":
+        return data
+    return data.astype(draw.pick(("float32", "int64" if data.dtype.kind == "b" else "bool")))
+
+
+_MUTATIONS = {_bound: 6, _operand(_size): 8, _operand(_rank): 5, _operand(_dtype): 1, _axis: 1}

@@ -1,0 +1,183 @@
+"""Drawing sizes, arrays, indices, masks and values."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gatherdiff.generate.choices import Choices
+from gatherdiff.language import dtypes
+from gatherdiff.oracle import glue
+from gatherdiff.oracle.arrays import Array, Shape
+
+_COMMON = {"float32": 84, "float64": 18, "int64": 6, "int32": 5, "float16": 2, "bfloat16": 2}
+_DTYPES = _COMMON | {name: 1 for name in dtypes.ALL if name not in _COMMON}
+_INDEX_DTYPES = {"int64": 112, "int32": 30} | {
+    name: 1 for name in dtypes.INTEGER if name not in ("int64", "int32")
+}
+_RANKS = {1: 50, 2: 76, 3: 48, 4: 14, 5: 4, 6: 1, 0: 4}
+_SIZES = {2: 56, 3: 56, 1: 24, 4: 32, 5: 16, 6: 6, 7: 5, 0: 3}
+# Just past the widths of vector registers and of 8-bit indices.
+_LONG_SIZES = (9, 17, 33, 65, 129, 257)
+# Few enough that `arange` stays distinct and exact in 8 bits, with room for written values.
+_NARROW, _FEW, _MANY = ("int8", "uint8", "bfloat16"), 60, 600
+
+
+def size(draw: Choices) -> int:
+    return draw.weighted(_SIZES)
+
+
+def related(draw: Choices, to: int, larger: bool = True, smaller: bool = True) -> int:
+    """A size that is equal to, smaller than or larger than `to`, as far as each is allowed."""
+    relation = draw.weighted({0: 4, -1: 3 * (smaller and to > 0), 1: 3 * larger})
+    if relation < 0:
+        return 0 if draw.chance(4) else draw.integer(1, max(to - 1, 1))
+    return to + relation * draw.integer(1, 2)
+
+
+def shape(draw: Choices, rank: int, most: int = 24) -> Shape:
+    return _shrunk([size(draw) for _ in range(rank)], most)
+
+
+def _shrunk(sizes: list[int], most: int) -> Shape:
+    while math.prod(sizes) > most:
+        sizes[sizes.index(max(sizes))] = (max(sizes) + 1) // 2
+    return tuple(sizes)
+
+
+def dtype(draw: Choices) -> str:
+    return draw.weighted(_DTYPES)
+
+
+def source(draw: Choices) -> Array:
+    """The array that a program starts from."""
+    kind, rank = dtype(draw), draw.weighted(_RANKS)
+    sizes = [size(draw) for _ in range(rank)]
+    most = _FEW if kind in _NARROW else _MANY
+    if rank and most == _MANY and draw.chance(4):
+        sizes = [min(each, 2) for each in sizes]
+        sizes[draw.integer(0, rank - 1)] = draw.pick(_LONG_SIZES)
+    start = draw.weighted({0: 3, 1: 6, -2: kind not in dtypes.UNSIGNED})
+    return counted(draw, _shrunk(sizes, most), kind, start)
+
+
+def counted(draw: Choices, of_shape: Shape, kind: str, start: int) -> Array:
+    """Distinct values from `start` up, so that each element of a result names its source."""
+    if kind == "bool":
+        return Array(flags(draw, of_shape))
+    if kind in _NARROW:
+        start = min(start, _FEW + 1)
+    return glue.arange(of_shape, kind, start + 1j if kind in dtypes.COMPLEX else start)
+
+
+def flags(draw: Choices, of_shape: Shape, count: int | None = None) -> Any:
+    """A bool ndarray with `count` true elements; by default, seldom none or all."""
+    total = math.prod(of_shape)
+    if count is None:
+        some = min(draw.integer(1, max(total - 1, 1)), total)
+        count = (some, total, 0)[draw.weighted({0: 88, 1: 8, 2: 4})]
+    data = np.zeros(total, bool)
+    data[draw.sample(total, count)] = True
+    return data.reshape(of_shape)
+
+
+def axis(draw: Choices, ndim: int) -> int:
+    chosen = draw.integer(0, ndim - 1)
+    return chosen - ndim if draw.chance(20) else chosen
+
+
+def mode(draw: Choices, percent: int, writing: bool) -> str | None:
+    options = ("clip", "wrap", "drop" if writing else "fill")
+    return draw.pick(options) if draw.chance(percent) else None
+
+
+def fill_value(draw: Choices, x: Array, chosen: str | None) -> int | None:
+    return 99 if chosen == "fill" and (not x.floating or draw.chance(50)) else None
+
+
+def places(draw: Choices, of_shape: Shape, limit: int, along: int | None, loose: bool) -> Any:
+    """An int64 ndarray of indices into an axis of size `limit`.
+
+    They are often distinct, along one axis or else throughout. `loose` ones may be out of range.
+    """
+    count = math.prod(of_shape)
+    run = count if along is None else of_shape[along]
+    if loose:
+        values = [draw.integer(-limit - 2, limit + 1) for _ in range(count)]
+    elif 0 < run <= limit and draw.chance(55):
+        values = [value for _ in range(count // run) for value in draw.sample(limit, run)]
+    else:
+        values = [draw.integer(0, max(limit - 1, 0)) for _ in range(count)]
+    if not loose and draw.chance(18):
+        values = [value - limit * draw.chance(60) for value in values]
+    data = np.array(values, np.int64)
+    if along is None:
+        return data.reshape(of_shape)
+    others = [n for k, n in enumerate(of_shape) if k != along]
+    return np.moveaxis(data.reshape(*others, run), -1, along).copy()
+
+
+def index_array(draw: Choices, data: Any) -> Array:
+    narrowed = data.astype(draw.weighted(_INDEX_DTYPES))
+    return Array(narrowed if np.array_equal(narrowed, data) else data)
+
+
+def indexable(of_shape: Shape, limit: int) -> Shape:
+    """An empty axis takes only an empty index."""
+    return of_shape if limit or 0 in of_shape else (0, *of_shape[1:])
+
+
+def reduction(draw: Choices, x: Array, replace: int, mean: bool = True) -> str | None:
+    """`replace` is the percentage of plain writes."""
+    ordered = x.dtype not in dtypes.COMPLEX
+    weights = {"add": 6, "mul": 4, "min": 4 * ordered, "max": 4 * ordered}
+    weights["mean"] = 2 * (mean and x.dtype != "bool")
+    return draw.weighted(weights) if draw.chance(100 - replace) else None
+
+
+def scalar(draw: Choices, x: Array, reduce: str | None) -> Any:
+    if x.dtype == "bool":
+        return draw.chance(50)
+    whole = draw.pick((2, 3, 0, 1)) if reduce else draw.pick((77, 90, 0))
+    if x.dtype not in dtypes.UNSIGNED and draw.chance(15):
+        whole = -whole
+    return float(whole) if x.inexact and draw.chance(60) else whole
+
+
+def array_value(draw: Choices, x: Array, of_shape: Shape, reduce: str | None) -> Array:
+    """What to write into `x`: new values, or ones that bring out the corners of `reduce`."""
+    kind = dtype(draw) if draw.chance(3) and x.dtype in dtypes.FLOATING else x.dtype
+    if kind in dtypes.COMPLEX and x.dtype not in dtypes.COMPLEX:
+        kind = x.dtype
+    if kind == "bool" or reduce in (None, "add", "mean"):
+        return counted(draw, of_shape, kind, 10 * (x.size // 10 + 1) + 1)
+    count, signed = math.prod(of_shape), kind not in dtypes.UNSIGNED
+    values: list[float]
+    if reduce == "mul":
+        factors = (2, 3, 1, -1 if signed else 1, *([0] if draw.chance(25) else []))
+        values = [draw.pick(factors) for _ in range(count)]
+    else:
+        values = [draw.integer(-2 * signed, min(x.size, _FEW) + 2) for _ in range(count)]
+    if count and kind in dtypes.FLOATING and draw.chance(5):
+        values[draw.integer(0, count - 1)] = draw.pick((math.nan, math.inf, -math.inf))
+    return Array(np.array(values, dtypes.NUMPY[kind]).reshape(of_shape))
+
+
+def broadcastable(draw: Choices, to: Shape) -> Shape:
+    """`to`, less some leading axes and with some sizes set to 1."""
+    kept = to[draw.integer(0, len(to)) if draw.chance(50) else 0 :]
+    return tuple(1 if draw.chance(35) else each for each in kept)
+
+
+def value(draw: Choices, x: Array, onto: Shape, reduce: str | None, scalars: int) -> Any:
+    """A scalar (`scalars` percent of them), a list or an array that broadcasts to `onto`."""
+    if draw.chance(scalars):
+        return scalar(draw, x, reduce)
+    form = draw.weighted({"full": 80, "broadcast": 10, "0-d": 6, "leading": 2, "list": 2})
+    of_shape = {"0-d": (), "leading": (1, *onto) if reduce is None else onto}.get(form, onto)
+    if form == "broadcast":
+        of_shape = broadcastable(draw, onto)
+    array = array_value(draw, x, of_shape, reduce)
+    if form == "list" and 0 < array.size <= 12 and array.dtype == x.dtype:
+        return (array.wide().reshape(of_shape) if array.inexact else array.data).tolist()
+    return array

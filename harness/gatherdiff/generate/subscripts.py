@@ -1,0 +1,137 @@
+"""Subscripts: `x[key]`, `y[key] = v` and `x.at[key]`."""
+
+import math
+from typing import Any
+
+from gatherdiff.generate import operands
+from gatherdiff.generate.builder import step_of
+from gatherdiff.generate.choices import Choices
+from gatherdiff.oracle.arrays import Array, Shape
+from gatherdiff.oracle.steps import Step
+
+# Each style weighs what may stand at an axis. Frameworks have a code path for each style.
+_STYLES = {
+    "basic": {"slice": 6, "int": 4},
+    "arrays": {"array": 1},
+    "mask": {"mask": 1},
+    "mixed": {"slice": 8, "int": 3, "array": 5, "list": 3, "mask": 2},
+}
+
+
+def getitem(draw: Choices, x: Array) -> Step:
+    mode = operands.mode(draw, 5, writing=False)
+    style = draw.weighted({"basic": 30, "arrays": 12, "mask": 8, "mixed": 50})
+    fill_value = operands.fill_value(draw, x, mode)
+    chosen = key(draw, x.shape, style, loose=mode is not None)
+    return step_of("getitem", x=x, key=chosen, mode=mode, fill_value=fill_value)
+
+
+def setitem(draw: Choices, x: Array) -> Step:
+    style = draw.weighted({"basic": 35, "arrays": 12, "mask": 10, "mixed": 43})
+    operator = draw.weighted({None: 76, "add": 12, "subtract": 6, "multiply": 6})
+    if x.dtype == "bool" and operator == "subtract":
+        operator = None
+    step = step_of("setitem", x=x, key=key(draw, x.shape, style), operator=operator)
+    reduce = {None: None, "multiply": "mul"}.get(operator, "add")
+    return step.but(v=operands.value(draw, x, step.positions().shape, reduce, scalars=35))
+
+
+def at(draw: Choices, x: Array) -> Step:
+    mode = operands.mode(draw, 8, writing=True)
+    style = draw.weighted({"basic": 15, "arrays": 50, "mask": 10, "mixed": 25})
+    reduce = operands.reduction(draw, x, replace=35, mean=False)
+    chosen = key(draw, x.shape, style, loose=mode is not None)
+    step = step_of("at", x=x, key=chosen, reduce=reduce, mode=mode)
+    return step.but(v=operands.value(draw, x, step.positions().shape, reduce, scalars=12))
+
+
+def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
+    """A valid key for `shape`. A `loose` one may hold indices that are out of range."""
+    ndim, decorated = len(shape), style in ("basic", "mixed")
+    count = draw.integer(min(1, ndim), ndim) if style == "arrays" or draw.chance(35) else ndim
+    gap = draw.integer(0, count) if decorated and draw.chance(20) else None
+    # The shape that the index arrays and masks broadcast to, once the first has fixed it.
+    common: Shape | None = None
+    parts: list[Any] = []
+    axis = placed = 0
+    while placed < count and not (style == "mask" and parts):
+        if gap == placed:
+            parts.append(...)
+            axis += ndim - count
+        kind, limit = draw.weighted(_STYLES[style]), shape[axis]
+        span = 1
+        if kind == "mask":
+            room = (gap if gap is not None and gap > placed else count) - placed
+            span = draw.integer(1, room)
+            # An empty mask selects nothing, which need not broadcast with what came before.
+            if common is not None and 0 in shape[axis : axis + span]:
+                kind, span = "slice", 1
+        if kind == "mask":
+            part, common = _mask(draw, shape[axis : axis + span], common)
+        elif kind == "slice" or (not limit and (kind == "int" or common is not None)):
+            part = _slice(draw, limit)
+        elif kind == "int":
+            part = int(operands.places(draw, (), limit, None, loose))
+        else:
+            part, common = _index(draw, limit, common, kind == "list", loose)
+        parts.append(part)
+        axis, placed = axis + span, placed + span
+    if gap == count:
+        parts.append(...)
+    while decorated and draw.chance(14):
+        parts.insert(draw.integer(0, len(parts)), None)
+    if style == "mixed" and draw.chance(4 if ndim else 40):
+        truth = common is not None or not draw.chance(20)
+        flag = Array(operands.flags(draw, (), int(truth))) if draw.chance(30) else truth
+        parts.insert(draw.integer(0, len(parts)), flag)
+    return parts[0] if len(parts) == 1 and not draw.chance(8) else tuple(parts)
+
+
+def _slice(draw: Choices, size: int) -> slice:
+    if not draw.chance(70):
+        return slice(None)
+    step = draw.weighted({None: 60, 2: 16, 1: 4, 3: 5, size + 4: 2, -1: 8, -2: 4, -3: 1})
+    if not size or draw.chance(7):
+        return slice(draw.integer(-size - 2, size + 2), draw.integer(-size - 2, size + 2), step)
+    low = draw.integer(0, size - 1)
+    high = draw.integer(low, size - 1)
+    backwards = step is not None and step < 0
+    bounds = (high, low - 1) if backwards else (low, high + 1)
+    ends = (size - 1, -1) if backwards else (0, size)
+
+    def spelled(bound: int, end: int) -> int | None:
+        if bound != end:
+            return bound - size if draw.chance(25) else bound
+        overshoot = size + 2 if end == max(ends) else -size - 2
+        return draw.pick((None, None, None, overshoot, end if end >= 0 else -size - 1))
+
+    return slice(spelled(bounds[0], ends[0]), spelled(bounds[1], ends[1]), step)
+
+
+def _index(
+    draw: Choices, limit: int, common: Shape | None, listed: bool, loose: bool
+) -> tuple[Any, Shape]:
+    if common is None:
+        rank = draw.weighted({1: 70, 2: 20, 3: 3, 0: 0 if listed else 7})
+        shape = (
+            (operands.related(draw, min(limit, 6)),) if rank == 1 else operands.shape(draw, rank)
+        )
+        shape = common = operands.indexable(shape, limit)
+    else:
+        shape = operands.broadcastable(draw, common) if draw.chance(35) else common
+    data = operands.places(draw, shape, limit, None, loose)
+    # A list cannot say that an axis follows an empty one.
+    if listed and 0 not in shape[:-1]:
+        return data.tolist(), common
+    return operands.index_array(draw, data), common
+
+
+def _mask(draw: Choices, shape: Shape, common: Shape | None) -> tuple[Any, Shape]:
+    total, count = math.prod(shape), None
+    if common and common[-1] != 1:
+        count = common[-1] if common[-1] <= total else min(1, total)
+    data = operands.flags(draw, shape, count)
+    if count is None:
+        common = (*(common or ())[:-1], int(data.sum()))
+    assert common is not None
+    return (data.tolist() if 0 < total <= 12 and draw.chance(15) else Array(data)), common
