@@ -1,0 +1,18 @@
+"""PyTorch."""
+
+from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.torch.contract import CONTRACT
+from gatherdiff.adapters.torch.modes import MODES
+from gatherdiff.adapters.torch.releases import RELEASES
+from gatherdiff.adapters.torch.spellings import SPELLINGS
+
+ADAPTER = Adapter(
+    name="torch",
+    title="PyTorch",
+    releases=RELEASES,
+    modes=MODES,
+    spellings=SPELLINGS,
+    contract=CONTRACT,
+    dtypes=dict.fromkeys(("uint16", "uint32", "uint64"), ">=2.3")
+    | dict.fromkeys(("complex64", "complex128"), ">=1.6"),
+)

@@ -1,0 +1,46 @@
+"""Fixtures that give tests real frameworks, in managed environments built on first use."""
+
+import contextlib
+import os
+
+import pytest
+from hypothesis import settings
+
+from gatherdiff.judge.trials import Subject, attempt
+from gatherdiff.language.parser import parse
+from gatherdiff.targets.target import Target
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def target():
+    """`target(spec)` is that target, started once for the whole session."""
+    started = {}
+    with contextlib.ExitStack() as stack:
+
+        def start(spec):
+            if spec not in started:
+                started[spec] = stack.enter_context(Target(spec)).start()
+            return started[spec]
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def trials(target):
+    """`trials(spec, text)` runs a program in each of its spellings."""
+
+    def run(spec, text):
+        with target(spec).worker() as worker:
+            return attempt(worker, [Subject.of(parse(text))])[0]
+
+    return run
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter.stats.get("skipped"):
+        reporter.write_line("\nCI runs every test, and some were skipped.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,104 @@
+"""Everything that gatherdiff knows about a framework, as data."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.releases import Releases
+from gatherdiff.adapters.spellings import Spelling
+from gatherdiff.oracle.interpreter import Expected
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mode:
+    """The source that surrounds a program's function, in a worker and in a reproducer alike.
+
+    All of it may use `np`, and must run on Python 3.7.
+    """
+
+    versions: str = ""
+    """The releases that it is for. The first mode of a name that fits is used."""
+
+    imports: str
+    """Runs once in a process that is then forked, so it must start no thread pool."""
+
+    setup: str = ""
+    """Switches that bear on results."""
+
+    tuning: str = ""
+    """Runs in workers only, after `setup`: thread counts and the like."""
+
+    tensor: Callable[[str, bool], str]
+    """From a dtype and whether a gradient is wanted: an expression of the ndarray `{data}`.
+
+    The data of a bfloat16 tensor is float32.
+    """
+
+    array: Callable[[str], str]
+    """From a dtype: the expression that turns `{tensor}`, or a gradient, into an ndarray."""
+
+    dtype: str
+    """The expression for the name of `{tensor}`'s dtype, as the language writes it."""
+
+    forward: str = "out = program({inputs})"
+    """Sets `out`. `{floating}` lists the inputs that want a gradient, and may be empty."""
+
+    backward: str | None
+    """Sets `grads`, one tensor or None for each of `{floating}`, from the cotangent `w`."""
+
+    deadline: float = 5.0
+    """The CPU seconds after which a program is suspected to hang."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Adapter:
+    name: str
+    title: str
+    releases: Releases
+    modes: Mapping[str, tuple[Mode, ...]]
+    spellings: tuple[Spelling, ...]
+    contract: tuple[Rule, ...]
+
+    dtypes: Mapping[str, str | None] = field(default_factory=dict)
+    """The dtypes that some releases lack, each with the releases that have it, or None."""
+
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables for its workers."""
+
+    may_corrupt: Callable[[Expected], bool] = lambda expected: False
+    """Whether the worker must be replaced after this program, whatever its outcome."""
+
+
+@cache
+def covers(versions: str, version: Version) -> bool:
+    """A nightly or a release candidate counts as the release that it leads to."""
+    return SpecifierSet(versions).contains(version.base_version)
+
+
+class Build:
+    """An adapter narrowed to one installed copy of its framework, in one mode."""
+
+    def __init__(self, adapter: Adapter, mode: str, version: Version, present: frozenset[str]):
+        """`present` holds the `native` names that the copy has."""
+        self.adapter = adapter
+        self.mode_name = mode
+        self.version = version
+        self.mode = next(each for each in adapter.modes[mode] if covers(each.versions, version))
+        self.missing_dtypes = {
+            dtype
+            for dtype, versions in adapter.dtypes.items()
+            if versions is None or not covers(versions, version)
+        }
+        self.spellings: dict[str, list[Spelling]] = {}
+        for spelling in adapter.spellings:
+            if spelling.native in present and covers(spelling.versions, version):
+                self.spellings.setdefault(spelling.op, []).append(spelling)
+        self.rules = tuple(
+            rule
+            for rule in adapter.contract
+            if covers(rule.versions, version) and (not rule.modes or mode in rule.modes)
+        )

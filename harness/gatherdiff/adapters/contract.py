@@ -1,0 +1,96 @@
+"""A contract: the documented ways in which a framework departs from NumPy, as a model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from gatherdiff.adapters.spellings import Spelling
+from gatherdiff.language.program import Program
+from gatherdiff.oracle.arrays import Array, Invalid, Undetermined
+from gatherdiff.oracle.interpreter import Expected, evaluate
+from gatherdiff.oracle.steps import Step
+
+
+class Ruling(Enum):
+    # The call is an error.
+    MUST_RAISE = auto()
+    # A clean error from the call is allowed. If there is none, the answer is still checked.
+    MAY_RAISE = auto()
+    # The same for the backward pass alone.
+    BACKWARD_MAY_RAISE = auto()
+    # Any result or error is allowed, though no crash or hang.
+    ANYTHING = auto()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rule:
+    title: str
+    """One sentence that says what the framework does."""
+
+    on: tuple[str, ...]
+    """Operations (`gather`) or single spellings of them (`put/index_copy`)."""
+
+    decide: Callable[[Step], Ruling | Step | Array | bool | None]
+    """None or False where the rule does not bear on the step, and True for MAY_RAISE.
+
+    A Step says "it computes this instead", and later rules see that step. An Array is the answer
+    itself, and ends the search. It may raise Invalid where the step is an error.
+    """
+
+    link: str
+    example: str
+    """A program that would be a finding without this rule."""
+
+    versions: str = ""
+    modes: tuple[str, ...] = ()
+    """Empty for all."""
+
+    promised: bool = True
+    """False where the docs are silent, so that the verdict is `undefined`, not `documented`."""
+
+
+@dataclass
+class Promise:
+    """What a contract expects of one program, in one choice of spellings."""
+
+    expected: Expected = field(init=False)
+    # The rules that changed the answer, or took it away.
+    changed: list[Rule] = field(default_factory=list)
+    # By call number.
+    may_raise: dict[int, Rule] = field(default_factory=dict)
+    backward_may_raise: list[Rule] = field(default_factory=list)
+
+
+def promise(
+    program: Program, spellings: Sequence[Spelling | None], rules: Sequence[Rule]
+) -> Promise:
+    """Evaluate the whole program again, since one changed call changes all that follow."""
+    result = Promise()
+
+    def override(number: int, step: Step) -> Any:
+        spelling = spellings[number]
+        if spelling is None:
+            return step.evaluate()
+        for rule in rules:
+            if spelling.op not in rule.on and spelling.name not in rule.on:
+                continue
+            ruling = rule.decide(step)
+            if ruling is None or ruling is False:
+                continue
+            if ruling is True or ruling is Ruling.MAY_RAISE:
+                result.may_raise.setdefault(number, rule)
+                continue
+            if ruling is Ruling.BACKWARD_MAY_RAISE:
+                result.backward_may_raise.append(rule)
+                continue
+            result.changed.append(rule)
+            if isinstance(ruling, Array):
+                return ruling
+            if not isinstance(ruling, Step):
+                raise (Invalid if ruling is Ruling.MUST_RAISE else Undetermined)(rule.title)
+            step = ruling
+        return step.evaluate()
+
+    result.expected = evaluate(program, override)
+    return result

@@ -1,0 +1,224 @@
+"""Printing a program as a native function of its inputs."""
+
+import builtins
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from gatherdiff.adapters import memory
+from gatherdiff.adapters.adapter import Build, Mode
+from gatherdiff.adapters.spellings import SUBSCRIPTS, Site, Spelling
+from gatherdiff.language import printer
+from gatherdiff.language.operations import ARITHMETIC, OPERATORS
+from gatherdiff.language.program import Call, Expression, Items, Literal, Name, Program, Slice, walk
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.interpreter import Expected
+from gatherdiff.oracle.steps import NotKnown, Step
+
+# Names that workers and reproducers use around the function.
+_OURS = {"np", "program", "w", "grads", "check", "sys"}
+
+
+class Unsupported(Exception):
+    """The target has no way to write this program."""
+
+
+@dataclass(frozen=True)
+class Lowered:
+    """A program in one choice of spellings."""
+
+    # Defines `program`.
+    source: str
+    # The parameter that stands for each input.
+    parameters: dict[str, str]
+    # By call number: its spelling (None for an input or a constant), and its line in `source`.
+    spellings: tuple[Spelling | None, ...]
+    lines: tuple[int, ...]
+
+    @property
+    def differentiable(self) -> bool:
+        return all(spelling.gradients for spelling in self.spellings if spelling)
+
+    def pinned(self, program: Program) -> Program:
+        """The program that runs in these spellings alone."""
+
+        def pin(number: int, node: Call) -> Call:
+            spelling = self.spellings[number]
+            if spelling is None or not node.operation.indexes or node.op == "setitem":
+                return node
+            return node.but(via=None if spelling.via in SUBSCRIPTS else spelling.via)
+
+        return program.map_calls(pin)
+
+
+def lower(program: Program, expected: Expected, build: Build) -> list[Lowered]:
+    """One for each run: run k uses each call's k-th spelling, cycling. Raises Unsupported."""
+    options = [
+        _options(step, result, build)
+        for step, result in zip(expected.steps, expected.results, strict=True)
+    ]
+    writes = any(step.op == "setitem" for step in expected.steps)
+    copies = memory.copies(program, expected) if writes else {}
+    try:
+        return [
+            _Printer(program, expected, build, copies).function(
+                tuple(each[run % len(each)] for each in options)
+            )
+            for run in range(max(map(len, options)))
+        ]
+    except NotKnown:
+        raise Unsupported("a spelling depends on a value that follows an error") from None
+
+
+def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
+    if (dtype := step.get("dtype")) in build.missing_dtypes:
+        raise Unsupported(f"there is no {dtype}")
+    if step.op in ("arange", "array", "zeros"):
+        if not isinstance(result, Array):
+            raise Unsupported("an input's size follows an error")
+        return [None]
+    found: dict[str, Spelling | None] = {}
+    for spelling in build.spellings.get(step.op, ()):
+        if step.get("mode") in spelling.modes and _expresses(spelling, step):
+            found.setdefault(spelling.via, spelling)
+    if not found:
+        raise Unsupported(f"nothing spells this {step.op}")
+    if step.get("via") in found:
+        return [found[step.via]]
+    return list(found.values())[: None if "via" in step.arguments else 1]
+
+
+def _expresses(spelling: Spelling, step: Step) -> bool:
+    try:
+        return bool(spelling.when(step))
+    except NotKnown:
+        return False
+
+
+def literal(value: object) -> str:
+    text = printer.literal(value)
+    return (
+        text if isinstance(value, str) else text.replace("nan", "np.nan").replace("inf", "np.inf")
+    )
+
+
+def data(step: Step) -> str:
+    """The NumPy expression for an input or a constant, with float32 standing in for bfloat16."""
+    dtype = "float32" if step.dtype == "bfloat16" else step.dtype
+    if step.op == "zeros":
+        return f'np.zeros({step.shape}, "{dtype}")'
+    if step.op == "array":
+        return f'np.array({literal(step.values)}, "{dtype}")'
+    size, start = step.evaluate().size, step.start
+    if type(start) is int and abs(start) < 2**53:
+        counted = f"np.arange({start}, {start + size})" if start else f"np.arange({size})"
+    elif isinstance(start, int) or dtype[0] in "iu":
+        counted = f'(np.arange({size}).astype("{dtype}") + np.array({literal(start)}, "{dtype}"))'
+    else:
+        counted = f"(np.arange({size}) + {literal(start)})"
+    shaped = counted if len(step.shape) == 1 else f"{counted}.reshape({step.shape})"
+    # Arithmetic on no axes gives a NumPy scalar, and `np.array` makes it an array again.
+    return f'{shaped}.astype("{dtype}")' if step.shape else f'np.array({shaped}, "{dtype}")'
+
+
+@cache
+def _reserved(mode: Mode) -> frozenset[str]:
+    around = f"{mode.imports}\n{mode.setup}\n{mode.forward}\n{mode.backward}"
+    return frozenset(re.findall(r"(?<![.\w{])[A-Za-z_]\w*", around)) | _OURS | set(dir(builtins))
+
+
+class _Printer:
+    def __init__(
+        self,
+        program: Program,
+        expected: Expected,
+        build: Build,
+        copies: dict[int, tuple[bool, bool]],
+    ) -> None:
+        self.program, self.steps, self.build, self.copies = program, expected.steps, build, copies
+        self.inputs = program.input_names()
+        self.taken = {statement.name for statement in program.statements} | {*self.inputs.values()}
+        self.body: list[str] = []
+        self.lines: list[int] = []
+        self.texts: dict[int, str] = {}
+
+    def name(self, name: str) -> str:
+        """The program's own name, unless the source around it has a use for that."""
+        if name in _reserved(self.build.mode) and (name != "out" or name in self.inputs.values()):
+            while name in self.taken:
+                name += "_"
+        return name
+
+    def function(self, spellings: tuple[Spelling | None, ...]) -> Lowered:
+        self.spellings = spellings
+        for position, statement in enumerate(self.program.statements):
+            name = self.name(statement.name)
+            if position in self.inputs:
+                self.lines += [1 for node in walk(statement.value) if isinstance(node, Call)]
+                value = self.name(self.inputs[position])
+            else:
+                value = self.code(statement.value)
+            spelling = spellings[len(self.lines) - 1] if isinstance(statement.value, Call) else None
+            if spelling and spelling.in_place:
+                self.body.append(value)
+            elif value != name:
+                self.body.append(f"{name} = {value}")
+        self.body.append(f"return {name}")
+        parameters = {name: self.name(name) for name in self.inputs.values()}
+        lines = [f"def program({', '.join(parameters.values())}):", *self.body]
+        return Lowered("\n    ".join(lines) + "\n", parameters, spellings, tuple(self.lines))
+
+    def code(self, node: Expression) -> str:
+        """Each call must pass through here once, in the order of evaluation."""
+        match node:
+            case Name():
+                text = self.name(node.id)
+            case Literal():
+                return literal(node.value)
+            case Items():
+                text = printer.parenthesised([self.code(item) for item in node.items])
+            case Slice():
+                text = f"slice({', '.join(map(self.code, (node.start, node.stop, node.step)))})"
+            case Call():
+                text = self.call(node)
+        self.texts[id(node)] = text
+        return text
+
+    def recall(self, node: Expression) -> str:
+        return literal(node.value) if isinstance(node, Literal) else self.texts[id(node)]
+
+    def call(self, node: Call) -> str:
+        fields = {}
+        for name, argument in zip(node.operation.names, node.arguments, strict=True):
+            text = self.code(argument)
+            parent = node.op if node.op in OPERATORS else None
+            loose = name in ("x", "a", "b", "v") and printer.binds_looser(
+                argument, parent, name == "b"
+            )
+            fields[name] = f"({text})" if loose else text
+        number = len(self.lines)
+        step, spelling = self.steps[number], self.spellings[number]
+        if spelling is None:
+            self.lines.append(len(self.body) + 2)
+            return self.build.mode.tensor(step.dtype, False).format(data=data(step))
+        if "key" in fields:
+            key = node["key"]
+            fields["parts"] = fields["key"] if isinstance(key, Items) else f"({fields['key']},)"
+            fields["key"] = printer.subscript(key, self.recall)
+            fields["sign"] = ARITHMETIC.get(step.get("operator"), "")
+        if spelling.in_place:
+            copy_array, copy_value = self.copies[number]
+            if copy_array:
+                self.body.append(f"{fields['x']} = {self.copy(fields['x'])}")
+            if copy_value:
+                fields["v"] = self.copy(fields["v"])
+        self.lines.append(len(self.body) + 2)
+        form = spelling.form
+        return (form if isinstance(form, str) else form(Site(step, node, self.recall))).format(
+            **fields
+        )
+
+    def copy(self, code: str) -> str:
+        form = self.build.spellings["copy"][0].form
+        assert isinstance(form, str)
+        return form.format(x=code)

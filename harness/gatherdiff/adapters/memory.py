@@ -1,0 +1,85 @@
+"""Which arrays of a program may share memory, and so must be copied before a write in place."""
+
+from dataclasses import dataclass
+
+from gatherdiff.language.program import Call, Expression, Name, Program, children, walk
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.interpreter import Expected
+from gatherdiff.oracle.keys import as_tuple
+from gatherdiff.oracle.steps import Step
+
+# Some framework gives a view, or the array itself, for each of these.
+_VIEWS = {"reshape", "transpose", "expand_dims", "squeeze", "broadcast_to", "flip", "astype"}
+# No framework needs the arguments of these for its backward pass.
+_KEEP_NOTHING = _VIEWS | {"add", "subtract", "size", "copy", "zeros_like", "full_like", "concat"}
+
+
+@dataclass(frozen=True)
+class _Held:
+    """An array: the number of the call that made its memory, and whether it is a view of it."""
+
+    block: int
+    view: bool = False
+
+
+def copies(program: Program, expected: Expected) -> dict[int, tuple[bool, bool]]:
+    """For each `setitem`, by call number: whether to copy its array, and whether its value."""
+    tracker = _Tracker(expected.steps)
+    for position, statement in enumerate(program.statements):
+        later = program.statements[position + 1 :]
+        if isinstance(statement.value, Call) and statement.value.op == "setitem":
+            read = {n.id for s in later for n in walk(s.value) if isinstance(n, Name)}
+            tracker.others = read - {statement.name}
+        (held,) = tracker.visit(statement.value) or [_Held(-1)]
+        tracker.names[statement.name] = held
+        if statement.is_input:
+            tracker.protected.add(held.block)
+    return tracker.copies
+
+
+class _Tracker:
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps = steps
+        self.number = -1
+        self.names: dict[str, _Held] = {}
+        # Inputs, and whatever an earlier operation may have kept for the backward pass.
+        self.protected: set[int] = set()
+        # At a write, the other names that are still to be read.
+        self.others: set[str] = set()
+        self.copies: dict[int, tuple[bool, bool]] = {}
+
+    def visit(self, node: Expression) -> list[_Held]:
+        if isinstance(node, Name):
+            return [self.names[node.id]]
+        inner = [self.visit(child) for child in children(node)]
+        if not isinstance(node, Call):
+            return [held for each in inner for held in each]
+        self.number += 1
+        step, made = self.steps[self.number], _Held(self.number)
+        if node.op in ("getitem", "setitem"):
+            (x,), key = inner[:2]
+            self.protected.update(held.block for held in key)
+            if node.op == "setitem":
+                return [self.write(step, x, inner[2])]
+            return [_Held(x.block, view=True) if _may_be_basic(step) else made]
+        if node.op not in _KEEP_NOTHING:
+            self.protected.update(held.block for each in inner for held in each)
+        if step.get("reduce") in ("mul", "min", "max", "mean"):
+            self.protected.add(made.block)
+        return [_Held(inner[0][0].block, view=True) if node.op in _VIEWS else made]
+
+    def write(self, step: Step, x: _Held, value: list[_Held]) -> _Held:
+        shared = any(self.names[name].block == x.block for name in self.others & self.names.keys())
+        copy = x.view or shared or x.block in self.protected
+        self.copies[self.number] = copy, not copy and any(v.block == x.block for v in value)
+        if step.operator == "multiply":
+            self.protected.update(held.block for held in value)
+        return _Held(self.number) if copy else x
+
+
+def _may_be_basic(step: Step) -> bool:
+    """Frameworks read a 0-d array as an int, so only a list or an array with axes forces a copy."""
+    return not any(
+        isinstance(part, list) or (isinstance(part, Array) and part.ndim)
+        for part in as_tuple(step.key)
+    )

@@ -1,0 +1,15 @@
+"""How a program is run on NumPy."""
+
+from gatherdiff.adapters.adapter import Mode
+
+MODES = {
+    "eager": (
+        Mode(
+            imports="",
+            tensor=lambda dtype, differentiable: "{data}",
+            array=lambda dtype: "np.asarray({tensor})",
+            dtype="{tensor}.dtype.name",
+            backward=None,
+        ),
+    )
+}

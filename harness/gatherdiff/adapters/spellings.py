@@ -1,0 +1,105 @@
+"""A spelling: one native way to write one operation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gatherdiff.language.operations import OPERATORS
+from gatherdiff.language.program import Call, Expression, Items, Slice
+from gatherdiff.oracle.interpreter import is_array
+from gatherdiff.oracle.steps import Step
+
+SUBSCRIPTS = ("__getitem__", "__setitem__")
+
+
+@dataclass(frozen=True)
+class Site:
+    """One call, for a form that depends on its arguments."""
+
+    step: Step
+    call: Call
+    # The native source of a part of `call`.
+    code: Callable[[Expression], str]
+
+    def parts(self) -> list[tuple[Any, Expression]]:
+        """The value and the node of each part of the key."""
+        key = self.call["key"]
+        if isinstance(key, Items):
+            return list(zip(self.step.key, key.items, strict=True))
+        return [(self.step.key, key)]
+
+    def bounds(self, node: Expression) -> tuple[str, str, str]:
+        assert isinstance(node, Slice)
+        return self.code(node.start), self.code(node.stop), self.code(node.step)
+
+
+@dataclass(frozen=True, eq=False)
+class Spelling:
+    op: str
+
+    native: str
+    """The native function, as an expression. A build that cannot evaluate it lacks the spelling."""
+
+    form: str | Callable[[Site], str]
+    """Source with a field for each argument: `{x}`, `{index}`, `{axis}`.
+
+    `{key}` is what stands between brackets, `{parts}` the key as a tuple, and `{sign}` the
+    operator of a `+=`. A field is safe before a dot.
+    """
+
+    when: Callable[[Step], object] = lambda step: True
+    """Whether it can express the call at all, never whether the framework will accept it."""
+
+    modes: tuple[str | None, ...] = (None,)
+    """The values of `mode=` that it can express."""
+
+    versions: str = ""
+
+    in_place: bool = False
+    """The form is a statement that changes `{x}`. Only a `setitem` can be one."""
+
+    gradients: bool = True
+    """False if the native function cuts the gradient by design."""
+
+    @cached_property
+    def via(self) -> str:
+        return self.native.rpartition(".")[2]
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.op}/{self.via}"
+
+
+def plain_write(step: Step) -> bool:
+    return step.reduce is None
+
+
+def reduces(*reductions: str | None) -> Callable[[Step], bool]:
+    """A write with one of these reductions, in which the old value takes part."""
+    return lambda step: step.reduce in reductions and keeps_self(step)
+
+
+def keeps_self(step: Step) -> bool:
+    return step.reduce is None or step.get("include_self") is not False
+
+
+def on_rows(step: Step) -> bool:
+    """Along the first axis, with no batch axes."""
+    first = step.axis is not None and (step.axis == 0 or step.axis == -step.x.ndim)
+    return first and not step.get("batch_dims")
+
+
+def writes_array(step: Step) -> bool:
+    return is_array(step.value)
+
+
+def writes_scalar(step: Step) -> bool:
+    return isinstance(step.value, int | float | complex)
+
+
+# What Python's own syntax spells the same way everywhere.
+PYTHON = (
+    *(Spelling(op, f"np.{op}", f"{{a}} {sign} {{b}}") for op, sign in OPERATORS.items()),
+    Spelling("size", "np.shape", "{x}.shape[{axis}]"),
+)

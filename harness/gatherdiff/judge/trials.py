@@ -1,0 +1,81 @@
+"""Running programs on a target, in each of their spellings, and judging what comes back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gatherdiff.adapters.adapter import Build
+from gatherdiff.adapters.lowering import Unsupported, lower
+from gatherdiff.judge.verdicts import Judgment, Verdict, judge
+from gatherdiff.language.program import Program
+from gatherdiff.oracle.interpreter import Expected, evaluate
+from gatherdiff.targets.process import Worker
+from gatherdiff.targets.protocol import Job, Outcome
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A program with the oracle's answer, which serves every target."""
+
+    program: Program
+    expected: Expected
+
+    @classmethod
+    def of(cls, program: Program) -> "Subject":
+        return cls(program, evaluate(program))
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One program, in one choice of spellings, on one target."""
+
+    subject: Subject
+    job: Job
+    outcome: Outcome
+    judgment: Judgment
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judgment.verdict
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """Of its reads and writes."""
+        pairs = zip(self.subject.expected.steps, self.job.lowered.spellings, strict=True)
+        return tuple(s.name for step, s in pairs if s and "via" in step.arguments)
+
+    def pinned(self) -> Program:
+        return self.job.lowered.pinned(self.subject.program)
+
+
+def jobs_for(subject: Subject, build: Build) -> list[Job]:
+    """Empty if the target cannot express the program."""
+    try:
+        runs = lower(subject.program, subject.expected, build)
+    except Unsupported:
+        return []
+    last = build.adapter.may_corrupt(subject.expected)
+    return [Job(lowered, subject.expected.inputs, last) for lowered in runs]
+
+
+def judged(subject: Subject, job: Job, outcome: Outcome, build: Build) -> Trial:
+    judgment = judge(subject.program, subject.expected, job.lowered, outcome, build.rules)
+    return Trial(subject, job, outcome, judgment)
+
+
+def attempt(worker: Worker, subjects: Sequence[Subject], patience: float = 1) -> list[list[Trial]]:
+    """For each subject, a trial of each choice of spellings."""
+    jobs = [jobs_for(subject, worker.build) for subject in subjects]
+    outcomes = iter(worker.run([job for each in jobs for job in each], patience))
+    return [
+        [judged(subject, job, next(outcomes), worker.build) for job in each]
+        for subject, each in zip(subjects, jobs, strict=True)
+    ]
+
+
+def foremost(trials: Sequence[Trial]) -> Trial | None:
+    return min(trials, key=lambda trial: trial.verdict.rank, default=None)
+
+
+def verdict_of(trials: Sequence[Trial]) -> Verdict:
+    first = foremost(trials)
+    return first.verdict if first else Verdict.UNSUPPORTED

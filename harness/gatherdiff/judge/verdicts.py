@@ -1,0 +1,109 @@
+"""Judging one outcome against the oracle and the target's contract."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from gatherdiff.adapters.contract import Promise, Rule, promise
+from gatherdiff.adapters.lowering import Lowered
+from gatherdiff.language.program import Program
+from gatherdiff.oracle.interpreter import Expected
+from gatherdiff.targets.protocol import Outcome
+
+
+class Verdict(StrEnum):
+    """In order of rank: across spellings, the earliest one stands for the program."""
+
+    WRONG_SHAPE = "wrong-shape"
+    WRONG_DTYPE = "wrong-dtype"
+    WRONG_VALUE = "wrong-value"
+    WRONG_GRADIENT = "wrong-gradient"
+    MUTATES_INPUT = "mutates-input"
+    REJECTS = "rejects"
+    ACCEPTS = "accepts"
+    CRASH = "crash"
+    HANG = "hang"
+    FLAKY = "flaky"
+    AGREES = "agrees"
+    DOCUMENTED = "documented"
+    UNDEFINED = "undefined"
+    UNSUPPORTED = "unsupported"
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+    @property
+    def is_finding(self) -> bool:
+        return self.rank < _RANKS[Verdict.AGREES]
+
+
+_RANKS = {verdict: rank for rank, verdict in enumerate(Verdict)}
+
+
+@dataclass(frozen=True)
+class Judgment:
+    verdict: Verdict
+    # What the outcome was held to: the contract's answer where there is one, else the oracle's.
+    expected: Expected
+    # The rules that explain the outcome, or that set the answer which a finding missed.
+    rules: tuple[Rule, ...] = ()
+
+
+def judge(
+    program: Program, expected: Expected, lowered: Lowered, outcome: Outcome, rules: Sequence[Rule]
+) -> Judgment:
+    if outcome.death:
+        return Judgment(Verdict(outcome.death), expected)
+    if expected.undefined is None and mismatch(expected, outcome) is None:
+        return Judgment(Verdict.AGREES, expected)
+    promised = promise(program, lowered.spellings, rules)
+    expected, explaining = promised.expected, tuple(dict.fromkeys(promised.changed))
+    verdict = mismatch(expected, outcome)
+    if verdict is Verdict.REJECTS and (excuse := _excuse(promised, lowered, outcome)):
+        verdict, explaining = None, (excuse,)
+    if verdict is not None:
+        return Judgment(verdict, expected, explaining)
+    documented = expected.undefined is None and all(rule.promised for rule in explaining)
+    return Judgment(Verdict.DOCUMENTED if documented else Verdict.UNDEFINED, expected, explaining)
+
+
+def mismatch(expected: Expected, outcome: Outcome) -> Verdict | None:
+    """The first way in which an outcome that is no crash or hang departs from `expected`."""
+    output, values = expected.output, outcome.values
+    if output is not None and values is not None:
+        if values.shape != output.shape:
+            return Verdict.WRONG_SHAPE
+        if outcome.dtype != output.dtype:
+            return Verdict.WRONG_DTYPE
+        if expected.wrong_values(values).any():
+            return Verdict.WRONG_VALUE
+        if wrong_gradients(expected, outcome):
+            return Verdict.WRONG_GRADIENT
+    if outcome.mutated:
+        return Verdict.MUTATES_INPUT
+    if output is not None and outcome.error is not None:
+        return Verdict.REJECTS
+    if expected.error is not None and values is not None:
+        return Verdict.ACCEPTS
+    return None
+
+
+def wrong_gradients(expected: Expected, outcome: Outcome) -> list[str]:
+    """The inputs whose gradient is not allowed."""
+    if outcome.grads is None or expected.gradients is None:
+        return []
+    misshapen = [
+        name for name, g in outcome.grads.items() if g.shape != expected.inputs[name].shape
+    ]
+    return misshapen or list(expected.gradients.wrong(outcome.grads))
+
+
+def _excuse(promised: Promise, lowered: Lowered, outcome: Outcome) -> Rule | None:
+    """A rule that allows this error. It must be about the statement that raised."""
+    if outcome.values is not None:
+        return next(iter(promised.backward_may_raise), None)
+    for number, rule in promised.may_raise.items():
+        if outcome.line in (None, lowered.lines[number]):
+            return rule
+    return None

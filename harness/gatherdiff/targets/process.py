@@ -1,0 +1,193 @@
+"""One worker, seen from the main process: starting it, running jobs on it, and ending it."""
+
+import contextlib
+import fcntl
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import tempfile
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from multiprocessing.reduction import sendfds
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+from gatherdiff.adapters.adapter import Adapter, Build, covers
+from gatherdiff.errors import RunError
+from gatherdiff.targets import worker
+from gatherdiff.targets.protocol import Job, Outcome, mode_message
+
+_START_SECONDS = 600
+# A process that is stuck uses no CPU time, so it gets this many times the deadline on the clock.
+_CLOCK_FACTOR = 3
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class _Channel:
+    """Pickles over one end of a socket pair. `far` is the end for the other process."""
+
+    def __init__(self) -> None:
+        self.socket, self.far = socket.socketpair()
+        self._reader = self.socket.makefile("rb")
+
+    def send(self, message: Any) -> None:
+        self.socket.settimeout(_START_SECONDS)
+        self.socket.sendall(pickle.dumps(message, worker.PROTOCOL))
+
+    def receive(self, seconds: float = _START_SECONDS) -> Any:
+        self.socket.settimeout(seconds)
+        return pickle.load(self._reader)
+
+    def close(self) -> None:
+        self._reader.close()
+        self.socket.close()
+        self.far.close()
+
+
+# What reading from a process that has died, or has overwritten its own memory, can raise.
+_BROKEN = (EOFError, OSError, pickle.UnpicklingError, UnicodeDecodeError)
+
+
+class Worker:
+    """For one thread at a time, except that any thread may `abort` it."""
+
+    def __init__(self, label: str, command: Sequence[str], environment: Mapping[str, str]) -> None:
+        self._label = label
+        self._control = _Channel()
+        self._child: tuple[int, _Channel] | None = None
+        # Appending lets this process empty the file while the worker holds it open.
+        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)
+        watched, self._lifeline = os.pipe()
+        descriptors = (self._control.far.fileno(), watched)
+        try:
+            self._process = subprocess.Popen(
+                [*command, os.path.realpath(worker.__file__), *map(str, descriptors)],
+                pass_fds=descriptors,
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=self._log,
+                env={**os.environ, **_ONE_THREAD, **environment},
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise RunError(f"{label} would not start: {command[0]}: {error.strerror}") from None
+        finally:
+            os.close(watched)
+            self._control.far.close()
+
+    def start(self, adapter: Adapter, mode: str, memory: int) -> None:
+        """Import the framework, and learn its version and which spellings it has."""
+        with self._starting():
+            self._control.send(adapter.releases.module)
+            self.version, self.python, self.numpy = self._control.receive()
+            try:
+                version = Version(self.version)
+            except InvalidVersion:
+                raise RunError(f"{self._label} calls its version {self.version!r}") from None
+            if not any(covers(each.versions, version) for each in adapter.modes[mode]):
+                raise RunError(f"{self._label}: release {version} has no mode {mode}")
+            self.build = Build(adapter, mode, version, frozenset())
+            self._control.send(mode_message(self.build.mode, memory))
+            self._control.receive()
+            natives = list({spelling.native for spelling in adapter.spellings})
+            channel = self._channel()
+            channel.send(("probe", natives, 0))
+            present = frozenset(native for native in natives if channel.receive())
+            self.build = Build(adapter, mode, version, present)
+
+    def run(self, jobs: Sequence[Job], patience: float = 1) -> list[Outcome]:
+        """A crash or a hang is the outcome of its job; the rest go on in a fresh process."""
+        outcomes: list[Outcome] = []
+        while len(outcomes) < len(jobs):
+            left = jobs[len(outcomes) :]
+            end = next((k + 1 for k, job in enumerate(left) if job.last), len(left))
+            outcomes += self._run_until_death(left[:end], patience * self.build.mode.deadline)
+            if jobs[len(outcomes) - 1].last:
+                self.refresh()
+        return outcomes
+
+    def refresh(self) -> int:
+        """End the process that has been running programs. Returns the signal that ended it."""
+        if self._child is None:
+            return 0
+        (pid, channel), self._child = self._child, None
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+        channel.close()
+        try:
+            return int(self._control.receive())
+        except _BROKEN:
+            raise RunError(f"{self._label}: its worker was killed") from None
+
+    def abort(self) -> None:
+        """Make the job in hand fail at once."""
+        with contextlib.suppress(OSError):
+            self._control.socket.shutdown(socket.SHUT_RDWR)
+        if child := self._child:
+            with contextlib.suppress(OSError):
+                os.kill(child[0], signal.SIGKILL)
+
+    def close(self) -> None:
+        with contextlib.suppress(RunError):
+            self.refresh()
+        self._control.close()
+        # A worker that is still importing does not see its socket close.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        os.close(self._lifeline)
+        self._process.wait()
+        self._log.close()
+
+    def _run_until_death(self, jobs: Sequence[Job], deadline: float) -> Iterator[Outcome]:
+        mode, fresh = self.build.mode, self._child is None
+        with self._starting():
+            channel = self._channel()
+        self._log.truncate(0)
+        try:
+            channel.send(("run", [job.message(mode) for job in jobs], deadline))
+            for job in jobs:
+                reply = channel.receive(_CLOCK_FACTOR * deadline)
+                if "fault" in reply:
+                    self.refresh()
+                    if not fresh:
+                        # An earlier program may have damaged the process, so try a new one.
+                        return
+                    raise RunError(
+                        f"gatherdiff is at fault on {self._label}. Please report this:\n"
+                        f"{job.lowered.source}\n{reply['fault']}"
+                    )
+                fresh = False
+                yield job.outcome(mode, reply)
+        except _BROKEN as error:
+            number = self.refresh()
+            if isinstance(error, TimeoutError) or number == signal.SIGPROF:
+                yield Outcome(death="hang", error=f"no answer within {deadline:g} CPU seconds")
+            else:
+                cause = signal.Signals(number).name if number else "an exit"
+                yield Outcome(death="crash", error=f"killed by {cause}\n{self._output(6)}".strip())
+
+    def _channel(self) -> _Channel:
+        if self._child is None:
+            channel = _Channel()
+            sendfds(self._control.socket, [channel.far.fileno()])
+            channel.far.close()
+            self._child = self._control.receive(), channel
+            channel.receive()
+        return self._child[1]
+
+    @contextlib.contextmanager
+    def _starting(self) -> Iterator[None]:
+        try:
+            yield
+        except _BROKEN:
+            output = textwrap.indent(self._output(8) or "it printed nothing", "  ")
+            raise RunError(f"{self._label} would not start:\n{output}") from None
+
+    def _output(self, lines: int) -> str:
+        size = os.fstat(self._log.fileno()).st_size
+        tail = os.pread(self._log.fileno(), 2000, max(size - 2000, 0)).decode(errors="replace")
+        return "\n".join(tail.strip().splitlines()[-lines:])

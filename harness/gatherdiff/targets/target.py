@@ -1,0 +1,91 @@
+"""A target: a spec with its adapter and interpreter, and the pool of its workers."""
+
+import contextlib
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import TracebackType
+
+from gatherdiff.adapters import registry
+from gatherdiff.errors import RunError, UsageError
+from gatherdiff.language.source import nearest
+from gatherdiff.targets.environments import Progress, interpreter_for, is_installed
+from gatherdiff.targets.process import Worker
+from gatherdiff.targets.spec import parse_spec
+
+DEFAULT_MEMORY = 4 * 2**30
+_FRAMEWORKS = ("torch", "paddle", "tensorflow", "jax")
+
+
+def default_specs() -> Sequence[str]:
+    """The frameworks that are installed, or else the newest of all four."""
+    return [
+        name for name in _FRAMEWORKS if is_installed(registry.load(name).releases)
+    ] or _FRAMEWORKS
+
+
+class Target:
+    """Making one only checks its spec. Leaving it as a context ends its workers."""
+
+    def __init__(self, text: str, memory: int = DEFAULT_MEMORY) -> None:
+        self.spec = parse_spec(text)
+        self.label = text
+        self.adapter = registry.load(self.spec.name)
+        self.mode = "+".join(self.spec.modes) or "eager"
+        if self.mode not in self.adapter.modes:
+            modes = ", ".join(self.adapter.modes)
+            hint = nearest(self.mode, self.adapter.modes, f"it has {modes}")
+            raise UsageError(
+                f"bad target {text!r}: {self.spec.name} has no mode {self.mode}; {hint}"
+            )
+        self._memory = memory
+        self._lock = threading.Lock()
+        self._workers: list[Worker] = []
+        self._idle: list[Worker] = []
+        self._aborted = False
+
+    def start(self, progress: Progress = lambda message: None) -> "Target":
+        """Build the environment if need be, and start the first worker."""
+        self.interpreter: Path = interpreter_for(self.spec, self.adapter.releases, progress)
+        with self.worker() as first:
+            self.build, self.version = first.build, first.version
+            self.python, self.numpy = first.python, first.numpy
+        return self
+
+    @contextlib.contextmanager
+    def worker(self) -> Iterator[Worker]:
+        """A worker for the calling thread alone, started if none is idle."""
+        with self._lock:
+            if self._aborted:
+                raise RunError(f"{self.label} was stopped")
+            fresh = not self._idle
+            worker = self._new_worker() if fresh else self._idle.pop()
+        if fresh:
+            worker.start(self.adapter, self.mode, self._memory)
+        yield worker
+        with self._lock:
+            self._idle.append(worker)
+
+    def _new_worker(self) -> Worker:
+        # PYTHONPATH belongs to an interpreter that is used as it is, never to a managed one.
+        managed = self.spec.python is None and self.interpreter != Path(sys.executable)
+        command = [str(self.interpreter), *(["-I"] if managed else [])]
+        self._workers.append(Worker(self.label, command, self.adapter.environment))
+        return self._workers[-1]
+
+    def abort(self) -> None:
+        with self._lock:
+            self._aborted = True
+            for worker in self._workers:
+                worker.abort()
+
+    def __enter__(self) -> "Target":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
+    ) -> None:
+        self._idle.clear()
+        while self._workers:
+            self._workers.pop().close()

@@ -1,0 +1,47 @@
+"""Every rule of every contract, on each tested release that it covers."""
+
+import pytest
+from packaging.version import Version
+
+from gatherdiff.adapters import registry
+from gatherdiff.adapters.adapter import covers
+from gatherdiff.judge.verdicts import judge
+
+pytestmark = pytest.mark.framework
+
+RELEASES = {
+    "torch": ("1.5.1", "1.6.0", "1.13.1", "2.13.0"),
+    "paddle": ("1.8.5", "2.6.2", "3.0.0", "3.3.1"),
+    "tensorflow": ("2.12.0", "2.22.0"),
+    "jax": ("0.4.13", "0.10.2"),
+    "numpy": ("1.26.4", "2.4.6"),
+}
+RULES = [
+    pytest.param(name, rule, id=f"{name}: {rule.title}")
+    for name in RELEASES
+    for rule in registry.load(name).contract
+]
+
+
+@pytest.mark.parametrize(("name", "rule"), RULES)
+def test_the_example_needs_the_rule(name, rule, target, trials):
+    """It passes wherever the rule is in force, and on some release it fails without the rule."""
+    needed = []
+    for version in RELEASES[name]:
+        if not covers(rule.versions, Version(version)):
+            continue
+        spec = f"{name}=={version}"
+        others = [each for each in target(spec).build.rules if each is not rule]
+        for trial in trials(spec, rule.example):
+            assert not trial.verdict.is_finding, (spec, trial.outcome)
+            subject, lowered = trial.subject, trial.job.lowered
+            without = judge(subject.program, subject.expected, lowered, trial.outcome, others)
+            needed.append(without.verdict.is_finding)
+    assert any(needed)
+
+
+@pytest.mark.parametrize(("name", "rule"), RULES)
+def test_the_rule_names_real_spellings_and_a_source(name, rule):
+    spellings = registry.load(name).spellings
+    assert set(rule.on) <= {s.op for s in spellings} | {s.name for s in spellings}
+    assert rule.link.startswith("https://")
