@@ -1,0 +1,18 @@
+"""TensorFlow."""
+
+from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.tensorflow.contract import CONTRACT
+from gatherdiff.adapters.tensorflow.modes import MODES
+from gatherdiff.adapters.tensorflow.releases import RELEASES
+from gatherdiff.adapters.tensorflow.spellings import SPELLINGS
+
+ADAPTER = Adapter(
+    name="tensorflow",
+    title="TensorFlow",
+    releases=RELEASES,
+    modes=MODES,
+    spellings=SPELLINGS,
+    contract=CONTRACT,
+    # Otherwise it logs each error that it also raises.
+    environment={"TF_CPP_MIN_LOG_LEVEL": "2"},
+)
