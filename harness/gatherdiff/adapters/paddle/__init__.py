@@ -1,0 +1,22 @@
+"""PaddlePaddle."""
+
+from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.paddle.contract import CONTRACT
+from gatherdiff.adapters.paddle.hazards import may_corrupt
+from gatherdiff.adapters.paddle.modes import MODES
+from gatherdiff.adapters.paddle.releases import RELEASES
+from gatherdiff.adapters.paddle.spellings import SPELLINGS
+
+ADAPTER = Adapter(
+    name="paddle",
+    title="Paddle",
+    releases=RELEASES,
+    modes=MODES,
+    spellings=SPELLINGS,
+    contract=CONTRACT,
+    # Paddle reads a uint16 array as the bits of 16-bit floats.
+    dtypes=dict.fromkeys(("uint16", "uint32", "uint64"))
+    | dict.fromkeys(("complex64", "complex128"), ">=2")
+    | {"bfloat16": ">=2.3"},
+    may_corrupt=may_corrupt,
+)

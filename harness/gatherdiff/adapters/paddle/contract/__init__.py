@@ -1,0 +1,3 @@
+"""Where Paddle documents another rule than NumPy's."""
+
+CONTRACT = ()
