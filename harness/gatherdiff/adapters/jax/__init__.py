@@ -1,0 +1,18 @@
+"""JAX."""
+
+from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.jax.contract import CONTRACT
+from gatherdiff.adapters.jax.modes import MODES
+from gatherdiff.adapters.jax.releases import RELEASES
+from gatherdiff.adapters.jax.spellings import SPELLINGS
+
+ADAPTER = Adapter(
+    name="jax",
+    title="JAX",
+    releases=RELEASES,
+    modes=MODES,
+    spellings=SPELLINGS,
+    contract=CONTRACT,
+    # XLA sizes its thread pools by NPROC.
+    environment={"NPROC": "1"},
+)

@@ -1,0 +1,3 @@
+"""Where JAX documents another rule than NumPy's."""
+
+CONTRACT = ()
