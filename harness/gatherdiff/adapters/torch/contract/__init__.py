@@ -1,0 +1,28 @@
+"""Where PyTorch documents another rule than NumPy's.
+
+A range such as `<2.13` ends at the first release that was seen not to need the rule.
+"""
+
+from gatherdiff.adapters.torch.contract import (
+    dtypes,
+    gradients,
+    kernels,
+    keys,
+    promotion,
+    ranges,
+    shapes,
+)
+
+# A key is first read as PyTorch reads it. Rules that give a whole answer end the search, so they
+# come after every rule that only allows an error.
+CONTRACT = (
+    *keys.READINGS,
+    *keys.REFUSALS,
+    *kernels.RULES,
+    *dtypes.RULES,
+    *gradients.RULES,
+    *promotion.RULES,
+    *ranges.RULES,
+    *shapes.RULES,
+    *keys.ANSWERS,
+)

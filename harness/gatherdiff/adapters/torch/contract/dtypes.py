@@ -1,0 +1,150 @@
+"""The dtypes that an index, a mask and a written value may have."""
+
+from collections.abc import Callable
+
+import ml_dtypes
+import numpy as np
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.torch.contract.keys import is_advanced
+from gatherdiff.adapters.torch.contract.sources import docs, issue, pull
+from gatherdiff.language import dtypes
+from gatherdiff.oracle.arithmetic import cast, promoted
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.keys import Role
+from gatherdiff.oracle.steps import Step
+
+_BY_VECTOR = ("take/index_select", "take/embedding", "put/index_add", "put/index_reduce")
+_TAKE_SCALARS = ("setitem", "scatter", "put/index_fill", "masked_fill", "full_like")
+
+
+def _example(index: str, call: str) -> str:
+    return f'x = arange((3,), "float32")\ni = array([0, 2], "{index}")\nout = {call}'
+
+
+def _index_is_not(*allowed: str) -> Callable[[Step], bool]:
+    def decide(step: Step) -> bool:
+        given = [step.get("index")]
+        for part in key_parts(step):
+            # Between brackets, an array with no axes is read as a Python int.
+            if part.role is Role.INDEX and (part.plain.ndim or step.op == "at"):
+                given.append(part.given)
+        return any(isinstance(each, Array) and each.dtype not in allowed for each in given)
+
+    return decide
+
+
+def _assigns_another_dtype(step: Step) -> bool:
+    return step.operator is None and is_advanced(step) and conditions.other_value_dtype(step)
+
+
+def _wraps_negative(step: Step) -> Step | None:
+    value, dtype = step.value, step.x.dtype
+    if dtype not in dtypes.UNSIGNED or type(value) is not int or step.get("operator"):
+        return None
+    span = int(np.iinfo(dtype).max) + 1
+    name = "src" if step.op == "scatter" else "v"
+    return step.but(**{name: value + span}) if -span < value < 0 else None
+
+
+def _overflows(step: Step) -> bool:
+    """A finite number that is infinite in the array's dtype."""
+    if not step.x.inexact or not isinstance(step.value, int | float):
+        return False
+    largest = float(ml_dtypes.finfo(step.x.data.dtype).max)  # type: ignore[no-untyped-call, unused-ignore]
+    return largest < abs(step.value) < float("inf")
+
+
+def _fills_in_own_dtype(step: Step) -> Step | None:
+    if promoted(step.x, step.v) == step.x.dtype:
+        return None
+    return step.but(v=cast(step.v, step.x.dtype))
+
+
+RULES = (
+    Rule(
+        title="`take`, `take_along_dim`, `put_`, `index_copy` and `index_fill` "
+        "need an int64 index.",
+        on=("take/take", "take_along_axis", "put/put_", "put/index_copy", "put/index_fill"),
+        decide=_index_is_not("int64"),
+        link=docs("take"),
+        example=_example("int32", "take(x, i)"),
+    ),
+    Rule(
+        title="An index array must be int64 or int32.",
+        on=(*conditions.SUBSCRIPT, "gather", "scatter", *_BY_VECTOR),
+        decide=_index_is_not("int64", "int32"),
+        link=docs("index_select"),
+        example=_example("int16", "x[i]"),
+    ),
+    Rule(
+        title="Subscripts, `index_put`, `gather` and the `scatter` functions need an int64 index.",
+        on=(*conditions.SUBSCRIPT, "gather", "scatter"),
+        decide=_index_is_not("int64"),
+        link=docs("gather"),
+        example=_example("int32", "gather(x, 0, i)"),
+        versions="<2.13",
+    ),
+    Rule(
+        title="`index_select`, `embedding` and `index_add` need an int64 index.",
+        on=("take/index_select", "take/embedding", "put/index_add"),
+        decide=_index_is_not("int64"),
+        link=docs("index_select"),
+        example=_example("int32", "take(x, i, 0)"),
+        versions="<1.13",
+    ),
+    Rule(
+        title="The mask of `where` and `masked_fill` must hold bools.",
+        on=("where", "masked_fill"),
+        decide=lambda step: isinstance(step.mask, Array) and step.mask.dtype != "bool",
+        link=docs("where"),
+        example=_example("int64", "where(i, x[:2], x[1:])"),
+    ),
+    Rule(
+        title="The source of a writing function must have the dtype of the array.",
+        on=(
+            "at",
+            "scatter",
+            "put/put_",
+            "put/index_copy",
+            "put/index_add",
+            "put/index_reduce",
+            "masked_scatter",
+        ),
+        decide=conditions.other_value_dtype,
+        link=docs("Tensor.index_put_"),
+        example=_example("int64", "scatter(x, 0, i, i)"),
+    ),
+    Rule(
+        title="A tensor that is assigned through an index array or a mask is not cast.",
+        on=("setitem",),
+        decide=_assigns_another_dtype,
+        link=docs("Tensor.index_put_"),
+        example='x = arange((3,), "float32")\nx[[0, 2]] = arange((2,), "float64")',
+    ),
+    Rule(
+        title="A negative number that is written into an unsigned array wraps around.",
+        on=_TAKE_SCALARS,
+        decide=_wraps_negative,
+        link=pull(190092),
+        example='x = arange((3,), "uint8")\nx[0] = -1',
+        promised=False,
+    ),
+    Rule(
+        title="A number that is too large for a floating array may be refused.",
+        on=_TAKE_SCALARS,
+        decide=_overflows,
+        link=issue(107702),
+        example='x = arange((3,), "float32")\nout = full_like(x, 1e300)',
+        promised=False,
+    ),
+    Rule(
+        title="`masked_fill` casts the value to the dtype of the array.",
+        on=("masked_fill",),
+        decide=_fills_in_own_dtype,
+        link=docs("Tensor.masked_fill_"),
+        example='x = arange((3,), "int64")\nout = masked_fill(x, x > 0, 2.5)',
+    ),
+)

@@ -1,0 +1,123 @@
+"""What may stand between brackets, and what it means."""
+
+from typing import Any
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.torch.contract.sources import INDEXING_SOURCE, issue
+from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.arrays import Array, definite
+from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.keys import Part, Role, as_tuple
+from gatherdiff.oracle.steps import Step
+
+BRACKETS = ("getitem", "setitem")
+# A list of this length or more is always one index.
+_LONGEST_TUPLE = 32
+
+
+def acts_as_int(part: Part) -> bool:
+    return part.role is Role.INT or (part.role is Role.INDEX and not part.plain.ndim)
+
+
+def is_advanced(step: Step) -> bool:
+    """The subscript goes through the kernels for index arrays, and is no view."""
+    return any(part.advanced and not acts_as_int(part) for part in key_parts(step))
+
+
+def _list_as_tuple(step: Step) -> Step | None:
+    key = step.key
+    nested = isinstance(key, list) and any(isinstance(item, list) for item in key)
+    return step.but(key=tuple(key)) if nested and len(key) < _LONGEST_TUPLE else None
+
+
+def _is_bytes(value: Any) -> bool:
+    return isinstance(value, Array) and value.dtype == "uint8"
+
+
+def _as_mask(value: Any) -> Any:
+    return Array(definite(value) != 0) if _is_bytes(value) else value
+
+
+def _bytes_as_masks(step: Step) -> Step | None:
+    key = as_tuple(step.key)
+    return step.but(key=tuple(map(_as_mask, key))) if any(map(_is_bytes, key)) else None
+
+
+def _fills_through_bytes(step: Step) -> bool:
+    """PyTorch hands such a write to `masked_fill_`."""
+    arrays = [p for p in as_tuple(step.key) if isinstance(p, Array | list) and shape_of(p)]
+    one_value = step.get("operator") is None and all(size == 1 for size in shape_of(step.v))
+    return one_value and step.get("reduce") is None and len(arrays) == 1 and _is_bytes(arrays[0])
+
+
+def _backward_slice(step: Step) -> Ruling | None:
+    slices = [part.plain for part in key_parts(step) if part.role is Role.SLICE]
+    return Ruling.MUST_RAISE if any((each.step or 1) < 0 for each in slices) else None
+
+
+READINGS = (
+    Rule(
+        title="A nested list that is the whole key is read as a tuple, one index for each axis.",
+        on=BRACKETS,
+        decide=_list_as_tuple,
+        link=INDEXING_SOURCE,
+        example='x = arange((2, 3), "float32")\nout = x[[[0, 1], [1, 0]]]',
+    ),
+    Rule(
+        title="Writing a single value through a uint8 mask may be refused: use a bool mask.",
+        on=("setitem", "at"),
+        decide=_fills_through_bytes,
+        link=issue(17346),
+        example='x = arange((2,), "float32")\nx[array([1, 0], "uint8")] = 5',
+    ),
+    Rule(
+        title="A uint8 array in a key is a mask, not a list of positions.",
+        on=conditions.SUBSCRIPT,
+        decide=_bytes_as_masks,
+        link=issue(17346),
+        example='x = arange((3,), "float32")\nout = x[array([1, 0, 1], "uint8")]',
+    ),
+    Rule(
+        title="The `masked_` functions take a uint8 mask of zeros and ones.",
+        on=conditions.MASKED,
+        decide=lambda step: _is_bytes(step.mask) and step.but(mask=_as_mask(step.mask)),
+        link=issue(17346),
+        example='x = arange((2,), "float32")\nout = masked_select(x, array([0, 1], "uint8"))',
+        versions="<2.13",
+    ),
+)
+
+REFUSALS = (
+    Rule(
+        title="A slice cannot step backwards.",
+        on=BRACKETS,
+        decide=_backward_slice,
+        link=issue(59786),
+        example='x = arange((3,), "float32")\nout = x[::-1]',
+    ),
+    Rule(
+        title="A function's index or mask must be a tensor, not a Python list, int or bool.",
+        on=("gather", "take_along_axis", "take", "scatter", "put", *conditions.MASKED, "where"),
+        decide=conditions.not_an_array,
+        link=issue(46138),
+        example='x = arange((3,), "float32")\nout = take(x, [0, 1])',
+    ),
+    Rule(
+        title="A Python list cannot be written into a tensor.",
+        on=("setitem", "scatter"),
+        decide=lambda step: isinstance(step.value, list),
+        link=issue(46138),
+        example='x = arange((3,), "float32")\nx[0:2] = [1.0, 2.0]',
+    ),
+)
+
+ANSWERS = (
+    Rule(
+        title="Ints drop their axes before the index arrays are placed.",
+        on=BRACKETS,
+        decide=conditions.ints_first,
+        link=issue(158134),
+        example='x = arange((2, 3, 4), "float32")\nout = x[0, :, [0, 1]]',
+    ),
+)

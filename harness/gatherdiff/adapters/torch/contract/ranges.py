@@ -1,0 +1,79 @@
+"""Negative indices, and indices past the end."""
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.torch.contract.keys import acts_as_int
+from gatherdiff.adapters.torch.contract.sources import docs, issue
+from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.steps import Step
+
+_VECTOR = 'x = arange((3,), "float32")\ni = array([-1], "int64")\n'
+
+
+def _unchecked_when_empty(step: Step) -> Step | Ruling | None:
+    for part in filter(acts_as_int, key_parts(step)):
+        size = step.x.shape[part.axis]
+        if not -size <= int(part.plain) < size:
+            return None
+    if step.op == "setitem":
+        # An assignment has no modes, and with nothing to write its operator does not matter.
+        step = Step("at", step.arguments | {"reduce": None})
+    return conditions.unchecked_when_empty(step)
+
+
+RULES = (
+    Rule(
+        title="`gather` and the `scatter` functions take no negative index.",
+        on=("gather", "scatter"),
+        decide=conditions.negative_index,
+        link=docs("Tensor.scatter_"),
+        example=_VECTOR + "out = gather(x, 0, i)",
+    ),
+    Rule(
+        title="`index_select`, `embedding`, `index_copy`, `index_add` and `index_reduce` "
+        "may refuse a negative index.",
+        on=(
+            "take/index_select",
+            "take/embedding",
+            "put/index_copy",
+            "put/index_add",
+            "put/index_reduce",
+        ),
+        decide=conditions.negative_index,
+        link=docs("index_select"),
+        example=_VECTOR + "out = take(x, i, 0)",
+        promised=False,
+    ),
+    Rule(
+        title="`index_fill` refuses a negative index.",
+        on=("put/index_fill",),
+        decide=conditions.negative_index,
+        link=docs("Tensor.index_fill_"),
+        example=_VECTOR + "out = put(x, i, 5, 0)",
+        versions="<1.13",
+        promised=False,
+    ),
+    Rule(
+        title="`take_along_dim` refuses a negative index when it is given no axis.",
+        on=("take_along_axis",),
+        decide=lambda step: step.axis is None and conditions.negative_index(step),
+        link=issue(146211),
+        example=_VECTOR + "out = take_along_axis(x, i, None)",
+    ),
+    Rule(
+        title="`take_along_dim` refuses a negative index along an axis.",
+        on=("take_along_axis",),
+        decide=conditions.negative_index,
+        link=issue(146211),
+        example=_VECTOR + "out = take_along_axis(x, i, 0)",
+        versions="<2.13",
+    ),
+    Rule(
+        title="An index array may go unchecked when the result has no elements.",
+        on=(*conditions.SUBSCRIPT, "take_along_axis", "take", "put"),
+        decide=_unchecked_when_empty,
+        link=docs("Tensor.index_put_"),
+        example='x = zeros((3, 0), "float32")\nout = x[array([5], "int64")]',
+        promised=False,
+    ),
+)

@@ -1,0 +1,223 @@
+"""Shapes that PyTorch takes and NumPy does not, and the reverse."""
+
+from typing import Any
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.torch.contract.sources import docs, issue, pull
+from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.arrays import Array, broadcast_shape, move, numbered, spread
+from gatherdiff.oracle.glue import reshape
+from gatherdiff.oracle.positions import axis_of
+from gatherdiff.oracle.steps import Step
+
+_WITH_SOURCE = ("put/index_copy", "put/index_add", "put/index_reduce")
+_BY_VECTOR = ("take/index_select", "put/index_fill", *_WITH_SOURCE)
+_MATRIX = 'x = arange((2, 3), "float32")\n'
+
+
+def _has_no_axes(value: Any) -> bool:
+    return isinstance(value, Array) and not value.ndim
+
+
+def _vector(value: Any) -> Any:
+    return reshape(value, (1,)) if _has_no_axes(value) else value
+
+
+def _smaller_off_axis(step: Step) -> bool:
+    shape, axis = shape_of(step.index), axis_of(step.axis, step.x.ndim or 1)
+    sizes = enumerate(zip(shape, step.x.shape, strict=False))
+    return any(k != axis and index < size for k, (index, size) in sizes)
+
+
+def _empty_index(step: Step) -> Array | None:
+    if not isinstance(step.index, Array) or step.index.size or conditions.is_valid(step):
+        return None
+    x: Array = step.x
+    return move(numbered(step.index.shape), x) if step.op == "gather" else x
+
+
+def _vector_index(step: Step) -> Step | None:
+    return step.but(index=_vector(step.index)) if _has_no_axes(step.index) else None
+
+
+def _along_scalars(step: Step) -> Array | None:
+    names = [name for name in ("x", "index", "src") if _has_no_axes(step.get(name))]
+    if not names:
+        return None
+    result = step.but(**{name: _vector(step.get(name)) for name in names}).evaluate()
+    return reshape(result, shape_of(step.index) if step.op == "gather" else step.x.shape)
+
+
+def _scalar_as_vector(step: Step) -> Array | None:
+    if step.x.ndim or step.axis is None:
+        return None
+    result = step.but(x=_vector(step.x)).evaluate()
+    return reshape(result, ())
+
+
+def _other_source_shape(step: Step) -> bool:
+    shape = list(step.x.shape or (1,))
+    shape[axis_of(step.axis, len(shape))] = numbered(shape_of(step.index)).size
+    return bool(step.v.shape != tuple(shape))
+
+
+def _flat_source(step: Step) -> Step | bool:
+    index = numbered(shape_of(step.index))
+    if step.v.size != index.size:
+        return True
+    return step.v.shape != index.shape and step.but(v=reshape(step.v, index.shape))
+
+
+def _flat_index(step: Step) -> Step | None:
+    if step.axis is not None or not isinstance(step.index, Array) or step.index.ndim == 1:
+        return None
+    return step.but(index=reshape(step.index, (step.index.size,)))
+
+
+def _leading_ones(step: Step) -> Step | None:
+    if step.operator or not isinstance(step.v, Array):
+        return None
+    shape = step.v.shape
+    while shape[:1] == (1,):
+        shape = shape[1:]
+    stripped = step.but(v=reshape(step.v, shape))
+    return stripped if not conditions.is_valid(step) and conditions.is_valid(stripped) else None
+
+
+def _spreads_to_mask(step: Step) -> Step | None:
+    shape = broadcast_shape(step.x.shape, shape_of(step.mask))
+    return None if shape == step.x.shape else step.but(x=spread(step.x, shape))
+
+
+def _keeps_axis(step: Step) -> Array | None:
+    x: Array = step.x
+    return x if x.shape[axis_of(step.axis, x.ndim)] != 1 else None
+
+
+def _keeps_size(step: Step) -> Step | None:
+    new = len(step.shape) - step.x.ndim
+    if new < 0 or -1 not in step.shape[new:]:
+        return None
+    pairs = zip(step.shape[new:], step.x.shape, strict=True)
+    return step.but(shape=(*step.shape[:new], *(old if n == -1 else n for n, old in pairs)))
+
+
+def _skips_empty_vectors(step: Step) -> Step | None:
+    others = tuple(array for array in step.arrays if array.shape != (0,))
+    skips = 0 < len(others) < len(step.arrays) and others[0].ndim > 1
+    return step.but(arrays=others) if skips else None
+
+
+RULES = (
+    Rule(
+        title="Off its axis, the index of `gather` must be exactly as large as the array.",
+        on=("gather",),
+        decide=_smaller_off_axis,
+        link=issue(41532),
+        example=_MATRIX + 'out = gather(x, 1, array([[0]], "int64"))',
+        versions="<1.6",
+    ),
+    Rule(
+        title="The source of `index_copy`, `index_add` and `index_reduce` does not broadcast.",
+        on=_WITH_SOURCE,
+        decide=_other_source_shape,
+        link=docs("Tensor.index_copy_"),
+        example=_MATRIX + 'out = put(x, iota(2), arange((3,), "float32"), 0)',
+    ),
+    Rule(
+        title="The source of `put_` has one element for each index, in any shape.",
+        on=("put/put_",),
+        decide=_flat_source,
+        link=docs("Tensor.put_"),
+        example=_MATRIX + 'out = put(x, iota(2), arange((2, 1), "float32", 11))',
+    ),
+    Rule(
+        title="With an empty index, `gather` and the `scatter` functions check nothing else.",
+        on=("gather", "scatter"),
+        decide=_empty_index,
+        link=docs("gather"),
+        example=_MATRIX + 'out = gather(x, 0, zeros((0,), "int64"))',
+    ),
+    Rule(
+        title="In `gather` and the `scatter` functions, a tensor with no axes counts as a vector.",
+        on=("gather", "scatter"),
+        decide=_along_scalars,
+        link=pull(4536),
+        example='x = arange((3,), "float32")\nout = gather(x, 0, array(1, "int64"))',
+        promised=False,
+    ),
+    Rule(
+        title="In the `index_` functions, an index with no axes counts as a vector, "
+        "so `index_select` keeps the axis.",
+        on=_BY_VECTOR,
+        decide=_vector_index,
+        link=docs("index_select"),
+        example=_MATRIX + 'out = take(x, array(1, "int64"), 1)',
+        promised=False,
+    ),
+    Rule(
+        title="A tensor with no axes takes the axis 0 or -1, as if it had one element along it.",
+        on=(*_BY_VECTOR, "sum", "squeeze", "flip"),
+        decide=_scalar_as_vector,
+        link=pull(4536),
+        example='x = array(5, "float32")\nout = squeeze(x, 0)',
+    ),
+    Rule(
+        title="Given no axis, `take_along_dim` flattens the index as well as the array.",
+        on=("take_along_axis",),
+        decide=_flat_index,
+        link=docs("take_along_dim"),
+        example=_MATRIX + 'out = take_along_axis(x, array([[0], [4]], "int64"), None)',
+    ),
+    Rule(
+        title="An assigned value loses its leading axes of size 1, whatever the key.",
+        on=("setitem",),
+        decide=_leading_ones,
+        link=pull(4853),
+        example=_MATRIX + 'x[x > 3] = arange((1, 2), "float32", 11)',
+    ),
+    Rule(
+        title="`masked_fill` and `masked_scatter` broadcast the array up to the mask.",
+        on=("masked_fill", "masked_scatter"),
+        decide=_spreads_to_mask,
+        link=docs("Tensor.masked_fill_"),
+        example=_MATRIX + "out = masked_fill(x[0], x > 3, 9)",
+    ),
+    Rule(
+        title="`squeeze` leaves an axis alone if its size is not 1.",
+        on=("squeeze",),
+        decide=_keeps_axis,
+        link=docs("squeeze"),
+        example=_MATRIX + "out = squeeze(x, 0)",
+    ),
+    Rule(
+        title="In `expand`, a size of -1 keeps the axis as it is.",
+        on=("broadcast_to",),
+        decide=_keeps_size,
+        link=docs("Tensor.expand"),
+        example=_MATRIX + "out = broadcast_to(x, (4, -1, 3))",
+    ),
+    Rule(
+        title="`cat` skips an empty vector, whatever the rank of the other tensors.",
+        on=("concat",),
+        decide=_skips_empty_vectors,
+        link=docs("cat"),
+        example=_MATRIX + 'out = concat([x, zeros((0,), "float32")], 1)',
+    ),
+    Rule(
+        title="In `reshape`, only -1 stands for the size that is left over.",
+        on=("reshape",),
+        decide=lambda step: any(size < -1 for size in step.shape),
+        link=docs("reshape"),
+        example=_MATRIX + "out = reshape(x, (-2, 2))",
+    ),
+    Rule(
+        title="`arange` refuses a negative length.",
+        on=("iota",),
+        decide=lambda step: step.n < 0,
+        link=docs("arange"),
+        example="out = iota(-1)",
+        promised=False,
+    ),
+)

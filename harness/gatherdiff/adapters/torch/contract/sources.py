@@ -1,0 +1,18 @@
+"""Addresses in PyTorch's documentation and on its tracker."""
+
+PROMOTION = "https://docs.pytorch.org/docs/stable/tensor_attributes.html"
+INDEXING_SOURCE = (
+    "https://github.com/pytorch/pytorch/blob/main/torch/csrc/autograd/python_variable_indexing.cpp"
+)
+
+
+def docs(name: str) -> str:
+    return f"https://docs.pytorch.org/docs/stable/generated/torch.{name}.html"
+
+
+def issue(number: int) -> str:
+    return f"https://github.com/pytorch/pytorch/issues/{number}"
+
+
+def pull(number: int) -> str:
+    return f"https://github.com/pytorch/pytorch/pull/{number}"
