@@ -34,7 +34,8 @@ def _maps_over_batch(step: Step) -> bool:
 
 
 def _batched_take(site: Site) -> str:
-    axis, batch_dims = site.step.axis, site.step.batch_dims
+    axis: int = site.step.axis
+    batch_dims: int = site.step.batch_dims
     inner = str(axis if axis < 0 else axis - batch_dims)
     function = "lambda a, i: " + _with_options("jnp.take", "a", "i", inner)(site)
     return "jax.vmap(" * batch_dims + function + ")" * batch_dims + "({x}, {index})"
@@ -63,7 +64,7 @@ READS = (
         "jnp.take_along_axis",
         _TAKE_ALONG_AXIS,
         modes=("fill",),
-        versions=">=0.4.27",
+        versions=">=0.4.29",
     ),
     Spelling(
         "take",
@@ -75,9 +76,6 @@ READS = (
     Spelling("take", "jnp.take", _batched_take, _maps_over_batch, modes=_TAKE_MODES),
     Spelling("masked_select", "jnp.extract", "jnp.extract({mask}, {x})", _mask_fits),
 )
-
-# Before this, `put` and `place` were stubs that raised.
-_WITH_INPLACE = ">=0.4.15"
 
 WRITES = (
     Spelling("setitem", f"{_AT}.set", "{x}.at[{key}].set({v})", lambda step: not step.operator),
@@ -106,7 +104,8 @@ WRITES = (
         _with_options("jnp.put", "{x}", "{index}", "{v}", "inplace=False"),
         lambda step: plain_write(step) and step.axis is None,
         modes=(None, "clip", "wrap"),
-        versions=_WITH_INPLACE,
+        # Older releases have only stubs for `put` and `place`.
+        versions=">=0.4.14",
     ),
     Spelling("masked_fill", "jnp.where", "jnp.where({mask}, {v}, {x})"),
     Spelling(
@@ -114,7 +113,7 @@ WRITES = (
         "jnp.place",
         "jnp.place({x}, {mask}, {src}, inplace=False)",
         _mask_fits,
-        versions=_WITH_INPLACE,
+        versions=">=0.4.16",
     ),
 )
 

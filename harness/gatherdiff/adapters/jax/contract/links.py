@@ -1,0 +1,16 @@
+"""The pages that JAX's rules cite."""
+
+
+def page(name: str) -> str:
+    return f"https://docs.jax.dev/en/latest/_autosummary/jax.{name}.html"
+
+
+AT = page("Array.at")
+PROMOTION = (
+    "https://github.com/jax-ml/jax/blob/00f5ef2ac0f49f4c963897dbde1fc2755e461432"
+    "/docs/type_promotion.rst"
+)
+SHARP_BITS = (
+    "https://raw.githubusercontent.com/jax-ml/jax/jax-v0.4.32"
+    "/docs/notebooks/Common_Gotchas_in_JAX.md"
+)
