@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
-from gatherdiff.adapters.spellings import PYTHON, Site, Spelling, on_rows, reduces
+import numpy as np
+
+from gatherdiff.adapters.spellings import PYTHON, Site, Spelling, on_rows, reduces, writes_array
 from gatherdiff.adapters.tensorflow import strided
 from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.interpreter import is_array
 from gatherdiff.oracle.steps import Step
 
 _TNP = "tf.experimental.numpy"
@@ -33,6 +36,28 @@ def _on_variable(reduce: str | None) -> Spelling:
 def _by_coordinates(reduce: str | None) -> Spelling:
     native = f"tf.tensor_scatter_nd_{reduce or 'update'}"
     return Spelling("scatter_nd", native, f"{native}({{x}}, {{index}}, {{v}})", reduces(reduce))
+
+
+def _by_segments(reduce: str) -> Spelling:
+    native = f"tf.math.unsorted_segment_{reduce}"
+    return Spelling(
+        "put",
+        native,
+        f"{native}({{v}}, {{index}}, {{x}}.shape[0])",
+        lambda step: step.reduce == reduce and _only_sizes_the_result(step),
+    )
+
+
+def _only_sizes_the_result(step: Step) -> bool:
+    """A segment reduction never sees `x`, so `v` must supply each row, its shape and its dtype."""
+    if step.include_self or not on_rows(step) or not writes_array(step) or not step.x.ndim:
+        return False
+    index = step.index.data if is_array(step.index) else np.array(step.index)
+    return (
+        step.v.dtype == step.x.dtype
+        and step.v.shape == index.shape + step.x.shape[1:]
+        and np.array_equal(np.unique(index), np.arange(step.x.shape[0]))
+    )
 
 
 def _masks_every_axis(step: Step) -> bool:
@@ -70,6 +95,7 @@ WRITES = (
         "setitem", "tf.raw_ops.TensorStridedSliceUpdate", strided.update, strided.has_basic_key
     ),
     *map(_on_variable, (None, "add", "mul", "min", "max")),
+    *map(_by_segments, ("min", "max")),
     *map(_by_coordinates, (None, "add", "min", "max")),
     Spelling("masked_fill", "tf.where", "tf.where({mask}, {v}, {x})"),
 )

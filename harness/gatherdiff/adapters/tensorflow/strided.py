@@ -41,7 +41,7 @@ def update(site: Site) -> str:
     arguments = [
         "input={x}",
         *(
-            f"{name}=[{', '.join(row[column] for row in rows)}]"
+            f"{name}={_vector([row[column] for row in rows])}"
             for column, name in enumerate(("begin", "end", "strides"))
         ),
         # Python's own `+=` is this read, this sum and this write.
@@ -53,3 +53,8 @@ def update(site: Site) -> str:
 
 def _given(bound: str, default: str) -> str:
     return default if bound == "None" else bound
+
+
+def _vector(items: list[str]) -> str:
+    # An empty list would become float32.
+    return f"[{', '.join(items)}]" if items else "tf.zeros([0], tf.int32)"

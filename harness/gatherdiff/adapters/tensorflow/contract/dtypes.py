@@ -1,0 +1,122 @@
+"""The dtypes that indices and values may have, and the dtypes of results."""
+
+from typing import Any
+
+import numpy as np
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.tensorflow.contract.names import API, BY_COORDINATES, COMBINING
+from gatherdiff.language.dtypes import COMPLEX, INTEGER
+from gatherdiff.oracle.arithmetic import cast
+from gatherdiff.oracle.arrays import Array, definite
+from gatherdiff.oracle.steps import Step
+
+_ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
+
+
+def _dtype(value: Any) -> str:
+    """Of an index or a mask. A list with no element becomes float32."""
+    if isinstance(value, Array):
+        return value.dtype
+    data = np.asarray(value)
+    return data.dtype.name if data.size else "float32"
+
+
+def _value_dtypes(step: Step) -> set[str]:
+    values = step.get("arrays") or map(step.get, ("x", "v", "a", "b"))
+    return {each.dtype for each in values if isinstance(each, Array)}
+
+
+def _computes(step: Step) -> bool:
+    return step.op not in ("setitem", "put", "scatter_nd") or bool(
+        step.get("reduce") or step.get("operator")
+    )
+
+
+def _orders_complex(step: Step) -> bool:
+    orders = step.op in _ORDERINGS or step.get("reduce") in ("min", "max")
+    return orders and not _value_dtypes(step).isdisjoint(COMPLEX)
+
+
+def _any_mask(step: Step) -> Step | None:
+    if _dtype(step.mask) == "bool":
+        return None
+    return step.but(mask=Array(np.asarray(definite(step.mask)) != 0))
+
+
+def _narrow_sum(step: Step) -> Array | None:
+    narrow = step.x.dtype in INTEGER and not step.x.dtype.endswith("64")
+    return step.evaluate(dtype=step.x.dtype) if narrow else None
+
+
+def _real_part(step: Step) -> Step | None:
+    lossy = step.x.dtype in COMPLEX and step.dtype == "bool"
+    return step.but(x=cast(step.x, "float64")) if lossy else None
+
+
+RULES = (
+    Rule(
+        title="An index must be int32 or int64, which an empty list is not.",
+        on=("take", "take_along_axis", "put", *BY_COORDINATES),
+        decide=lambda step: _dtype(step.index) not in ("int32", "int64"),
+        link=f"{API}/gather",
+        example='x = arange((3,), "float32")\ni = array([1], "int8")\nout = take(x, i, 0)',
+    ),
+    Rule(
+        title="An int16 index may be gathered with, but then there may be no gradient.",
+        on=("take", "gather_nd"),
+        decide=lambda step: _dtype(step.index) == "int16" and Ruling.BACKWARD_MAY_RAISE,
+        link=f"{API}/gather_nd",
+        example='x = arange((3,), "float32")\ni = array([[1]], "int16")\nout = gather_nd(x, i)',
+    ),
+    Rule(
+        title="The mask of `tf.where` must be bool.",
+        on=("where", "masked_fill"),
+        decide=lambda step: _dtype(step.mask) != "bool",
+        link=f"{API}/where",
+        example='x = arange((2,), "float32")\nm = array([0, 1], "int32")\nout = where(m, x, 5)',
+    ),
+    Rule(
+        title="`tf.boolean_mask` takes a mask of any dtype, and selects where it is not zero.",
+        on=("masked_select",),
+        decide=_any_mask,
+        link=f"{API}/boolean_mask",
+        example='x = arange((2,), "float32")\nout = masked_select(x, array([0, 2], "int64"))',
+    ),
+    Rule(
+        title="Tensors are never promoted or cast: those that are combined must have one dtype.",
+        on=COMBINING,
+        decide=lambda step: len(_value_dtypes(step)) > 1,
+        link=f"{API}/raw_ops/AddV2",
+        example='x = arange((2,), "float32")\ny = arange((2,), "int64")\nout = x + y',
+    ),
+    Rule(
+        title="Bools have no arithmetic and no order.",
+        on=("setitem", "put", "scatter_nd", "sum", *conditions.ARITHMETIC, *_ORDERINGS),
+        decide=lambda step: _computes(step) and "bool" in _value_dtypes(step),
+        link=f"{API}/raw_ops/AddV2",
+        example='x = array([True, False], "bool")\nout = x + x',
+    ),
+    Rule(
+        title="Complex numbers have no order, so no minimum or maximum.",
+        on=("put", "scatter_nd", *_ORDERINGS),
+        decide=_orders_complex,
+        link=f"{API}/math/less",
+        example='x = arange((2,), "complex64")\nout = x < x',
+    ),
+    Rule(
+        title="A sum keeps the dtype of its terms, so a narrow one can overflow.",
+        on=("sum",),
+        decide=_narrow_sum,
+        link=f"{API}/math/reduce_sum",
+        example='x = array([100, 100], "int8")\nout = sum(x)',
+    ),
+    Rule(
+        title="A cast from complex looks at the real part alone, even a cast to bool.",
+        on=("astype",),
+        decide=_real_part,
+        link=f"{API}/cast",
+        example='x = array([1j], "complex64")\nout = astype(x, "bool")',
+    ),
+)

@@ -1,0 +1,92 @@
+"""What may stand between the brackets of a subscript."""
+
+from typing import Any
+
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.tensorflow.contract.names import API, SUBSCRIPTS
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.keys import as_tuple
+from gatherdiff.oracle.steps import Step
+
+_GETITEM = f"{API}/Tensor#__getitem__"
+
+
+def _is_advanced(part: Any) -> bool:
+    if isinstance(part, Array):
+        return part.ndim > 0 or part.dtype == "bool"
+    return isinstance(part, list | bool)
+
+
+def _advanced_key(step: Step) -> bool:
+    key = step.key
+    lone_mask = isinstance(key, Array) and key.dtype == "bool" and key.ndim > 0
+    return not lone_mask and any(map(_is_advanced, as_tuple(key)))
+
+
+def _bools_as_ints(step: Step) -> Step | None:
+    if not isinstance(step.key, tuple) or not any(isinstance(part, bool) for part in step.key):
+        return None
+    return step.but(key=tuple(int(part) if isinstance(part, bool) else part for part in step.key))
+
+
+def _scalar_dtypes(step: Step) -> set[str]:
+    """Of the 0-d arrays that stand for an int or for a bound of a slice."""
+    return {
+        each.dtype
+        for part in as_tuple(step.key)
+        for each in ((part.start, part.stop, part.step) if isinstance(part, slice) else (part,))
+        if isinstance(each, Array) and not each.ndim
+    }
+
+
+RULES = (
+    Rule(
+        title="A list between the brackets is read as a tuple: `x[[0, 1]]` is `x[0, 1]`.",
+        on=("getitem",),
+        decide=lambda step: isinstance(step.key, list) and step.but(key=tuple(step.key)),
+        link=_GETITEM,
+        example='x = arange((2, 3), "float32")\nout = x[[0, 1]]',
+    ),
+    Rule(
+        title=(
+            "There is no advanced indexing: a key is one mask with at least one axis, or else "
+            "ints, slices, `None` and `...`."
+        ),
+        on=("getitem",),
+        decide=_advanced_key,
+        link=_GETITEM,
+        example='x = arange((2, 3), "float32")\nout = x[:, [0, 1]]',
+    ),
+    Rule(
+        title="A Python bool beside other parts of a key is the int 0 or 1, not a mask.",
+        on=("getitem",),
+        decide=_bools_as_ints,
+        link=_GETITEM,
+        example='x = arange((2, 3), "float32")\nout = x[:, True]',
+    ),
+    Rule(
+        title="A 0-d array in a key must be int32 or int64.",
+        on=SUBSCRIPTS,
+        decide=lambda step: not _scalar_dtypes(step) <= {"int32", "int64"},
+        link=_GETITEM,
+        example='x = arange((3,), "float32")\ni = array(1, "int8")\nout = x[i]',
+    ),
+    Rule(
+        title="An int16 array in a key may be read with, but then there is no gradient.",
+        on=SUBSCRIPTS,
+        decide=lambda step: "int16" in _scalar_dtypes(step) and Ruling.BACKWARD_MAY_RAISE,
+        link=_GETITEM,
+        example='x = arange((3,), "float32")\ni = array(1, "int16")\nout = x[i]',
+    ),
+    Rule(
+        title="The 0-d arrays of one key are stacked, so they cannot mix int32 and int64.",
+        on=SUBSCRIPTS,
+        decide=lambda step: len(_scalar_dtypes(step)) > 1,
+        link=f"{API}/stack",
+        example=(
+            'x = arange((2, 3), "float32")\ni = array(1, "int64")\nj = array(2, "int32")\n'
+            "out = x[i, j]"
+        ),
+        promised=False,
+    ),
+)

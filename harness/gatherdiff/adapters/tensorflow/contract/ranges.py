@@ -1,0 +1,69 @@
+"""Negative indices and axes, and indices past the end."""
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.tensorflow.contract.names import API, BY_COORDINATES, ON_VARIABLES
+from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.steps import Step
+
+_GATHERS = ("take/gather", "take/embedding_lookup")
+
+
+def _clips(step: Step) -> Step | None:
+    outside = conditions.negative_index(step) or conditions.out_of_range(step)
+    return step.but(mode="clip") if step.mode is None and outside else None
+
+
+def _batch_dims_from_the_end(step: Step) -> Step | None:
+    rank = len(shape_of(step.index))
+    return step.but(batch_dims=step.batch_dims + rank) if -rank <= step.batch_dims < 0 else None
+
+
+RULES = (
+    Rule(
+        title="`tf.gather` takes a negative `batch_dims`, counted from the rank of the index.",
+        on=("take/gather",),
+        decide=_batch_dims_from_the_end,
+        link=f"{API}/gather",
+        example='x = arange((2, 3), "float32")\nout = take(x, [[1], [0]], 1, batch_dims=-1)',
+    ),
+    Rule(
+        title="A gather or a scatter counts no index from the end: a negative one is out of range.",
+        on=(*_GATHERS, *ON_VARIABLES, *BY_COORDINATES),
+        decide=conditions.negative_index,
+        link=f"{API}/gather",
+        example='x = arange((3,), "float32")\nout = take(x, [-1], 0, via="gather")',
+    ),
+    Rule(
+        title="`tf.experimental.numpy.take` clips by default, so a negative index reads element 0.",
+        on=("take/take",),
+        decide=_clips,
+        link=f"{API}/experimental/numpy/take",
+        example='x = arange((3,), "float32")\nout = take(x, [-1, 4], 0, via="take")',
+    ),
+    Rule(
+        title="An index out of range may go unnoticed when another axis is empty.",
+        on=("take", "take_along_axis", *ON_VARIABLES, *BY_COORDINATES),
+        decide=conditions.unchecked_when_empty,
+        link=f"{API}/gather",
+        example='x = zeros((3, 0), "float32")\nout = take(x, [3], 0, via="gather")',
+        promised=False,
+    ),
+    Rule(
+        title="`tf.transpose` counts no axis from the end.",
+        on=("transpose",),
+        decide=lambda step: any(axis < 0 for axis in step.axes),
+        link=f"{API}/transpose",
+        example='x = arange((2, 3), "float32")\nout = transpose(x, (-1, 0))',
+        versions="<2.19",
+        promised=False,
+    ),
+    Rule(
+        title="`tf.range` raises for a negative count, where NumPy's is empty.",
+        on=("iota",),
+        decide=lambda step: step.n < 0,
+        link=f"{API}/range",
+        example="out = iota(-1)",
+        promised=False,
+    ),
+)

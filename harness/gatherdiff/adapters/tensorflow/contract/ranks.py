@@ -1,0 +1,90 @@
+"""How few and how many axes a kernel handles."""
+
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.tensorflow.contract.names import (
+    API,
+    BY_COORDINATES,
+    OPERATORS,
+    SUBSCRIPTS,
+)
+from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.steps import Step
+
+_NO_COORDINATES = "https://github.com/tensorflow/tensorflow/pull/122959"
+
+
+def _depth(step: Step) -> int | None:
+    """How many coordinates the kernel gets for each element. A batch axis adds one."""
+    shape = shape_of(step.index)
+    return shape[-1] + (step.get("batch_dims") or 0) if shape else None
+
+
+def _broadcasts_many_axes(step: Step) -> bool:
+    shapes = {step.shape} if step.op == "broadcast_to" else set()
+    operands = map(step.get, ("x", "mask", "index", "a", "b", "v"))
+    shapes |= {shape_of(each) for each in operands if each is not None}
+    if step.op == "setitem":
+        shapes = {step.positions().shape, shape_of(step.v)} if step.operator else set()
+    shapes.discard(())
+    return len(shapes) > 1 and max(map(len, shapes)) > 5
+
+
+RULES = (
+    Rule(
+        title="The index of `tf.tensor_scatter_nd_*` needs at least two axes.",
+        on=("scatter_nd",),
+        decide=lambda step: len(shape_of(step.index)) == 1,
+        link=f"{API}/tensor_scatter_nd_update",
+        example='x = arange((3, 2), "float32")\nout = scatter_nd(x, [2], [7.0, 8.0])',
+    ),
+    Rule(
+        title="A scatter needs at least one coordinate, and `tf.gather_nd` at least one axis.",
+        on=BY_COORDINATES,
+        decide=lambda step: _depth(step) == 0 if step.op == "scatter_nd" else not step.x.ndim,
+        link=_NO_COORDINATES,
+        example=(
+            'x = arange((2,), "float32")\ni = zeros((1, 0), "int64")\n'
+            "out = scatter_nd(x, i, [[7.0, 8.0]])"
+        ),
+    ),
+    Rule(
+        title="`tf.gather_nd` with no coordinates has no gradient, since that would be a scatter.",
+        on=("gather_nd",),
+        decide=lambda step: _depth(step) == 0 and Ruling.BACKWARD_MAY_RAISE,
+        link=_NO_COORDINATES,
+        example='x = arange((2,), "float32")\ni = zeros((1, 0), "int64")\nout = gather_nd(x, i)',
+    ),
+    Rule(
+        title="An element is addressed by at most seven coordinates.",
+        on=BY_COORDINATES,
+        decide=lambda step: (_depth(step) or 0) > 7,
+        link=f"{API}/gather_nd",
+        example=f'x = arange({(1,) * 8}, "float32")\nout = gather_nd(x, {[[0] * 8]})',
+    ),
+    Rule(
+        title="An array that is sliced or reversed has at most eight axes.",
+        on=(*SUBSCRIPTS, "flip"),
+        decide=lambda step: step.x.ndim > 8,
+        link=f"{API}/reverse",
+        example=f'x = arange({(2,) * 9}, "float32")\nout = x[..., 0]',
+    ),
+    Rule(
+        title="Arrays of more than five axes do not always broadcast.",
+        on=(*OPERATORS, "setitem", "broadcast_to", "take_along_axis", "where", "masked_fill"),
+        decide=_broadcasts_many_axes,
+        link=f"{API}/raw_ops/AddV2",
+        example=(
+            f'x = arange({(2, 1) * 3}, "float32")\ny = arange({(1, 2) * 3}, "float32")\nout = x + y'
+        ),
+    ),
+    Rule(
+        title="`take_along_axis` flattens its array only once NumPy behavior is enabled.",
+        on=("take_along_axis",),
+        decide=lambda step: step.axis is None,
+        link=f"{API}/experimental/numpy/experimental_enable_numpy_behavior",
+        example=(
+            'x = arange((2, 2), "float32")\ni = array([3], "int32")\n'
+            "out = take_along_axis(x, i, None)"
+        ),
+    ),
+)

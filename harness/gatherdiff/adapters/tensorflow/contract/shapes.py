@@ -1,0 +1,108 @@
+"""Which shapes go together."""
+
+import numpy as np
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.tensorflow.contract.names import API, ON_VARIABLES
+from gatherdiff.oracle.arithmetic import cast, shape_of
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.glue import reshape
+from gatherdiff.oracle.steps import Step
+
+_SLICE_UPDATE = f"{API}/raw_ops/TensorStridedSliceUpdate"
+
+
+def _fits_exactly(step: Step) -> bool:
+    return shape_of(step.v) == step.positions().shape
+
+
+def _rows_or_scalar(step: Step) -> Ruling | None:
+    return None if not shape_of(step.v) or _fits_exactly(step) else Ruling.MUST_RAISE
+
+
+def _extra_axes(step: Step) -> int:
+    return max(len(shape_of(step.v)) - step.positions().ndim, 0)
+
+
+def _drops_leading_ones(step: Step) -> Step | None:
+    extra, shape = _extra_axes(step), shape_of(step.v)
+    if not extra or set(shape[:extra]) != {1}:
+        return None
+    value = step.v if isinstance(step.v, Array) else cast(step.v, step.x.dtype)
+    return step.but(v=reshape(value, shape[extra:]))
+
+
+def _misfits_nothing(step: Step) -> Ruling | None:
+    unchecked = not step.positions().size and not conditions.is_valid(step)
+    return Ruling.ANYTHING if unchecked else None
+
+
+def _unequal_shapes(step: Step) -> Array | None:
+    try:
+        np.broadcast_shapes(shape_of(step.a), shape_of(step.b))
+    except ValueError:
+        return Array(np.array(step.op == "not_equal"))
+    return None
+
+
+RULES = (
+    Rule(
+        title="`tf.boolean_mask` does not broadcast, and its mask needs at least one axis.",
+        on=("masked_select",),
+        decide=lambda step: shape_of(step.mask) != step.x.shape or not step.x.ndim,
+        link=f"{API}/boolean_mask",
+        example='x = arange((2, 3), "float32")\nout = masked_select(x, [[True], [False]])',
+    ),
+    Rule(
+        title="The updates of `tf.tensor_scatter_nd_*` do not broadcast.",
+        on=("scatter_nd",),
+        decide=lambda step: not _fits_exactly(step),
+        link=f"{API}/tensor_scatter_nd_update",
+        example='x = arange((3,), "float32")\nout = scatter_nd(x, [[0], [2]], 7.0)',
+    ),
+    Rule(
+        title="The updates of `Variable.scatter_*` are one scalar, or a whole row for each index.",
+        on=ON_VARIABLES,
+        decide=_rows_or_scalar,
+        link=f"{API}/raw_ops/ResourceScatterAdd",
+        example='x = arange((3, 2), "float32")\nout = put(x, [0, 1, 2], [7.0, 8.0], 0)',
+    ),
+    Rule(
+        title="A value with more axes than the slice that it is written to has no gradient.",
+        on=("setitem",),
+        decide=lambda step: _extra_axes(step) > 0 and Ruling.BACKWARD_MAY_RAISE,
+        link=_SLICE_UPDATE,
+        example='y = arange((3,), "float32")\nv = array([[7, 8]], "float32")\ny[:2] = v',
+    ),
+    Rule(
+        title="A value loses its leading axes of size 1, even in `+=` or for one element.",
+        on=("setitem",),
+        decide=_drops_leading_ones,
+        link=_SLICE_UPDATE,
+        example='y = arange((3,), "int32")\ny[:2] += array([[7, 8]], "int32")',
+        promised=False,
+    ),
+    Rule(
+        title="A value of the wrong shape may go unnoticed when the slice is empty.",
+        on=("setitem",),
+        decide=_misfits_nothing,
+        link=_SLICE_UPDATE,
+        example='y = arange((3,), "int32")\ny[:0] = [7, 8]',
+        promised=False,
+    ),
+    Rule(
+        title="`tf.where` broadcasts all three arguments together.",
+        on=("masked_fill",),
+        decide=conditions.fills_by_where,
+        link=f"{API}/where",
+        example='x = arange((1,), "float32")\nout = masked_fill(x, [True, False], 5)',
+    ),
+    Rule(
+        title="Between shapes that do not broadcast, `==` is one False and `!=` one True.",
+        on=("equal", "not_equal"),
+        decide=_unequal_shapes,
+        link=f"{API}/Tensor#__eq__",
+        example='x = arange((2,), "int32")\ny = arange((3,), "int32")\nout = x == y',
+    ),
+)
