@@ -18,5 +18,7 @@ ADAPTER = Adapter(
     dtypes=dict.fromkeys(("uint16", "uint32", "uint64"))
     | dict.fromkeys(("complex64", "complex128"), ">=2")
     | {"bfloat16": ">=2.3"},
+    # Paddle 1 would pin 500 MB in every fresh process, which takes longer than most programs.
+    environment={"FLAGS_use_pinned_memory": "0"},
     may_corrupt=may_corrupt,
 )

@@ -1,7 +1,43 @@
-"""The programs after which Paddle's heap cannot be trusted."""
+"""The programs after which Paddle's heap cannot be trusted.
 
+A stray write seldom kills the program that made it. Unless the process is replaced, an innocent
+one that follows takes the blame.
+"""
+
+from gatherdiff.adapters import conditions
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import Expected
+from gatherdiff.oracle.keys import Role
+from gatherdiff.oracle.steps import Step
+
+_odd_index_dtype = conditions.index_dtype_outside(("int32", "int64"))
 
 
 def may_corrupt(expected: Expected) -> bool:
-    return True
+    # Many kernels check neither their indices nor their shapes.
+    if expected.output is None:
+        return True
+    empty = any(isinstance(result, Array) and not result.size for result in expected.results)
+    return empty or any(_hazardous(step) for step in expected.steps if "via" in step.arguments)
+
+
+def _hazardous(step: Step) -> bool:
+    if _odd_index_dtype(step):
+        return True
+    if step.op in ("getitem", "setitem"):
+        return _hazardous_key(step)
+    if step.op in conditions.MASKED:
+        return isinstance(step.value, Array)
+    # Backward kernels use a negative index as it is, and expect a value of the index's shape.
+    return conditions.negative_index(step) or conditions.value_broadcasts(step)
+
+
+def _hazardous_key(step: Step) -> bool:
+    """An index array beside a part that adds or drops an axis can land on the wrong one."""
+    parts = key_parts(step)
+    if not any(part.advanced for part in parts):
+        return conditions.value_broadcasts(step)
+    vectors = [part for part in parts if part.advanced and part.span == 1 and part.plain.ndim]
+    slices = [part for part in parts if part.role is Role.SLICE]
+    return step.op == "setitem" or len(vectors) + len(slices) < len(parts)

@@ -1,3 +1,30 @@
 """Where Paddle documents another rule than NumPy's."""
 
-CONTRACT = ()
+from gatherdiff.adapters.paddle.contract import (
+    arguments,
+    kernels,
+    keys,
+    promotion,
+    ranges,
+    shapes,
+    writes,
+)
+
+# A restriction allows an error, a model rewrites the step, and an answer ends the search.
+CONTRACT = (
+    *kernels.RESTRICTIONS,
+    *arguments.RESTRICTIONS,
+    *promotion.RESTRICTIONS,
+    *ranges.RESTRICTIONS,
+    *shapes.RESTRICTIONS,
+    *keys.RESTRICTIONS,
+    *arguments.MODELS,
+    *shapes.MODELS,
+    *ranges.MODELS,
+    *promotion.MODELS,
+    *writes.MODELS,
+    *promotion.ANSWERS,
+    *shapes.ANSWERS,
+    *keys.ANSWERS,
+    *writes.ANSWERS,
+)

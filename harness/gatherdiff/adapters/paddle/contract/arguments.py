@@ -1,0 +1,109 @@
+"""The types and dtypes of indices, masks and values."""
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.paddle.contract import links
+from gatherdiff.adapters.paddle.contract.promotion import SCALAR_DTYPES
+from gatherdiff.oracle.arithmetic import cast, promoted
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.steps import Step
+
+_INDEX_DTYPES = ("int32", "int64")
+_FUNCTIONS = (*conditions.INDEXED, *conditions.INDEXED_WRITES)
+
+
+def _other_index_dtype(step: Step) -> bool:
+    if "key" in step.arguments:
+        return conditions.index_dtype_outside(_INDEX_DTYPES)(step)
+    return isinstance(step.index, Array) and step.index.dtype not in _INDEX_DTYPES
+
+
+def _unchecked_index_dtype(step: Step) -> Ruling | None:
+    return Ruling.ANYTHING if _other_index_dtype(step) else None
+
+
+def _list_or_scalar_index(step: Step) -> bool:
+    return conditions.not_an_array(step) or isinstance(step.value, list)
+
+
+def _scalar_of_other_dtype(step: Step) -> bool:
+    return SCALAR_DTYPES.get(type(step.v)) not in (None, step.x.dtype)
+
+
+def _scalar_takes_the_dtype(step: Step) -> Step | None:
+    if isinstance(step.v, Array) or promoted(step.x, step.v) == step.x.dtype:
+        return None
+    return step.but(v=cast(step.v, step.x.dtype))
+
+
+RESTRICTIONS = (
+    Rule(
+        title="A function's index, mask and updates are tensors, never lists.",
+        on=(*_FUNCTIONS, *conditions.MASKED, "where"),
+        decide=_list_or_scalar_index,
+        link=links.api("gather_nd"),
+        example='x = arange((3,), "float32")\nout = take(x, [0, 1], 0, via="index_select")',
+    ),
+    Rule(
+        title="An index is int32 or int64.",
+        on=(*conditions.SUBSCRIPT, *_FUNCTIONS),
+        decide=_other_index_dtype,
+        link=links.api("index_select"),
+        example=(
+            'x = arange((3,), "float32")\ni = array([1], "int16")\n'
+            'out = take(x, i, 0, via="index_select")'
+        ),
+    ),
+    Rule(
+        title="Only a subscript casts the tensor that it writes; a function wants `x`'s dtype.",
+        on=("at", *conditions.INDEXED_WRITES, "masked_fill", "masked_scatter"),
+        decide=conditions.other_value_dtype,
+        link=links.api("scatter_nd_add"),
+        example=(
+            'x = arange((3,), "float32")\ni = array([[1]], "int64")\n'
+            'v = array([7], "float64")\nout = scatter_nd(x, i, v, reduce="add")'
+        ),
+    ),
+    Rule(
+        title="`put_along_axis` reads a Python int as int64 and a float as float32, with no cast.",
+        on=("put_along_axis",),
+        decide=_scalar_of_other_dtype,
+        link=links.api("put_along_axis"),
+        example=(
+            'x = arange((3,), "float32")\ni = array([1], "int64")\nout = put_along_axis(x, i, 7, 0)'
+        ),
+        versions=">=2",
+    ),
+    Rule(
+        title="`concat` joins tensors of one dtype only.",
+        on=("concat",),
+        decide=lambda step: len({each.dtype for each in step.arrays}) > 1,
+        link=links.api("concat"),
+        example='x = arange((2,), "float32")\ny = arange((2,), "int64")\nout = concat([x, y], 0)',
+    ),
+)
+
+MODELS = (
+    Rule(
+        title="`take_along_axis` and `gather` do not check that their index is int32 or int64.",
+        on=("take_along_axis", "gather/take_along_axis", "gather/gather", "take/gather"),
+        decide=_unchecked_index_dtype,
+        link=links.api("take_along_axis"),
+        example=(
+            'x = arange((3,), "int64", 11)\ni = array([1, 2], "int8")\n'
+            "out = take_along_axis(x, i, 0)"
+        ),
+        versions=">=2",
+    ),
+    Rule(
+        title="`masked_fill` casts a scalar to `x`'s dtype.",
+        on=("masked_fill",),
+        decide=_scalar_takes_the_dtype,
+        link=links.api("masked_fill"),
+        example=(
+            'x = arange((2,), "int64")\nm = array([True, False], "bool")\n'
+            "out = masked_fill(x, m, 2.5)"
+        ),
+        versions=">=2.6",
+    ),
+)

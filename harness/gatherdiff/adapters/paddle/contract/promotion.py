@@ -1,0 +1,164 @@
+"""The dtype in which Paddle computes with operands of two dtypes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.paddle.contract import links
+from gatherdiff.language import dtypes
+from gatherdiff.language.operations import OPERATORS
+from gatherdiff.oracle.arithmetic import arithmetic, promoted
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.steps import Step
+
+SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float32", complex: "complex64"}
+
+_INEXACT = (*dtypes.FLOATING, *dtypes.COMPLEX)
+
+# From two operands: the dtype to compute in, or None where NumPy's will do.
+_Promotion = Callable[[Any, Any], str | None]
+
+
+def _operands(step: Step) -> tuple[Any, Any]:
+    """Nothing for a plain assignment, which casts."""
+    if step.op != "setitem":
+        return step.a, step.b
+    return (step.x, step.v) if step.operator else (None, None)
+
+
+def _refused(a: Any, b: Any) -> bool:
+    if not isinstance(a, Array) or not isinstance(b, Array) or a.dtype == b.dtype:
+        return False
+    complex_ = a.dtype in dtypes.COMPLEX or b.dtype in dtypes.COMPLEX
+    return not complex_ and not (a.floating and b.floating)
+
+
+def _needs_promotion(step: Step) -> bool:
+    return any(each.dtype != promoted(step.a, step.b) for each in conditions.arrays(step))
+
+
+def _with_a_scalar(a: Any, b: Any) -> str | None:
+    kinds = [each.dtype if isinstance(each, Array) else type(each) for each in (a, b)]
+    if any(kind in _INEXACT for kind in kinds):
+        return None
+    return next((SCALAR_DTYPES[kind] for kind in (complex, float) if kind in kinds), None)
+
+
+def _integer_with_complex(a: Any, b: Any) -> str | None:
+    if not isinstance(a, Array) or not isinstance(b, Array) or a.inexact == b.inexact:
+        return None
+    return "complex64" if "complex64" in (a.dtype, b.dtype) else None
+
+
+def _left_wins(a: Any, b: Any) -> str | None:
+    return a.dtype if _refused(a, b) else None
+
+
+def _computed_in(promotion: _Promotion, step: Step) -> Array | None:
+    a, b = _operands(step)
+    has_array = step.op == "where" or isinstance(a, Array) or isinstance(b, Array)
+    dtype = promotion(a, b) if has_array else None
+    return None if dtype is None or dtype == promoted(a, b) else step.evaluate(dtype=dtype)
+
+
+def _unfolded(tensors: _Promotion, step: Step) -> Step | None:
+    """`x[key] += v` is `x[key] = x[key] + v`, which casts what NumPy would refuse to."""
+    x, v = _operands(step)
+    if x is None or isinstance(v, list) or promoted(x, v) == x.dtype:
+        return None
+    read = Step("getitem", {"x": x, "key": step.key, "mode": None, "fill_value": None})
+    old = conditions.ints_first(read) or read.evaluate()
+    dtype = _with_a_scalar(x, v) or tensors(x, v)
+    return step.but(v=arithmetic(step.operator, old, v, dtype), operator=None)
+
+
+def _narrow_sum(step: Step) -> Array | None:
+    narrow = step.x.dtype in ("int8", "uint8", "int16")
+    return step.evaluate(dtype=step.x.dtype) if narrow else None
+
+
+def _int32_sum(step: Step) -> Array | None:
+    return step.evaluate(dtype="int32") if step.x.dtype == "int32" else None
+
+
+_MIXED = 'x = arange((2,), "float32")\ny = arange((2,), "int64")\n'
+
+RESTRICTIONS = (
+    Rule(
+        title="Tensors of two dtypes combine only if both are floating, or one is complex.",
+        on=(*OPERATORS, "where", "setitem"),
+        decide=lambda step: _refused(*_operands(step)),
+        link=links.PROMOTION,
+        example=_MIXED + "out = where(y > 0, x, y)",
+        versions=">=2",
+    ),
+    Rule(
+        title="Nothing is promoted: operands have one dtype, and a scalar must fit it.",
+        on=tuple(OPERATORS),
+        decide=_needs_promotion,
+        link=links.layer("elementwise_add"),
+        example=_MIXED + "out = x + y",
+        versions="<2",
+        promised=False,
+    ),
+)
+
+MODELS = tuple(
+    Rule(
+        title=f"`x[key] += v` casts {what} to `x`'s dtype, even from float to int.",
+        on=("setitem",),
+        decide=partial(_unfolded, tensors),
+        link=links.INDEXING,
+        example='x = arange((3,), "int64")\nx[1:] += 1.5',
+        versions=versions,
+    )
+    for versions, what, tensors in (
+        (">=3", "the sum", _integer_with_complex),
+        (">=2,<3", "a tensor `v`, and then the sum,", _left_wins),
+    )
+)
+
+ANSWERS = (
+    Rule(
+        title="A Python float with an integer tensor gives float32, and a complex complex64.",
+        on=(*OPERATORS, "where"),
+        decide=partial(_computed_in, _with_a_scalar),
+        link=links.PROMOTION,
+        example='x = arange((2,), "int32")\nout = x + 1.5',
+        versions=">=2",
+    ),
+    Rule(
+        title="An integer tensor with a complex64 one gives complex64.",
+        on=(*conditions.ARITHMETIC, "where"),
+        decide=partial(_computed_in, _integer_with_complex),
+        link=links.PROMOTION,
+        example='x = arange((2,), "complex64")\ny = arange((2,), "int64")\nout = x + y',
+        versions=">=3",
+    ),
+    Rule(
+        title="Unless both are floating, the right tensor is cast to the dtype of the left.",
+        on=tuple(OPERATORS),
+        decide=partial(_computed_in, _left_wins),
+        link=links.PROMOTION,
+        example=_MIXED + "out = x + y",
+        versions=">=2,<3",
+    ),
+    Rule(
+        title="A sum of int8, uint8 or int16 keeps that dtype, and can overflow.",
+        on=("sum",),
+        decide=_narrow_sum,
+        link=links.api("sum"),
+        example='x = arange((2, 3), "int16")\nout = sum(x, 0)',
+        versions=">=2",
+    ),
+    Rule(
+        title="A sum of int32 is int32.",
+        on=("sum",),
+        decide=_int32_sum,
+        link=links.layer("reduce_sum"),
+        example='x = arange((2, 3), "int32")\nout = sum(x, 0)',
+        versions="<2",
+    ),
+)

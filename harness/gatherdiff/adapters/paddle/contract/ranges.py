@@ -1,0 +1,87 @@
+"""Indices that are negative or out of range."""
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.paddle.contract import links
+from gatherdiff.oracle.indices import indices
+from gatherdiff.oracle.steps import Step
+
+
+def _negative_in_an_array(step: Step) -> bool:
+    """In a key, an int or a 0-d array counts from the end in every release."""
+    keyed = "key" in step.arguments
+    return any(index.negative and (index.values.ndim or not keyed) for index in indices(step))
+
+
+def _negative_id(step: Step) -> Ruling | None:
+    """The kernel takes -1 for "no padding row", and so gives that id a row of zeros."""
+    if not conditions.negative_index(step):
+        return None
+    return Ruling.ANYTHING if indices(step)[0].values.min() == -1 else Ruling.MUST_RAISE
+
+
+def _unchecked_when_empty(step: Step) -> Step | Ruling | None:
+    """An int in a key is always checked, and an assignment has no `mode` to be lenient with."""
+    if "key" in step.arguments and any(i.out_of_range and not i.values.ndim for i in indices(step)):
+        return None
+    if step.op == "setitem":
+        step = Step("at", step.arguments | {"reduce": None})
+    return conditions.unchecked_when_empty(step)
+
+
+RESTRICTIONS = (
+    Rule(
+        title="`index_sample` does not take negative indices.",
+        on=("gather/index_sample",),
+        decide=conditions.negative_index,
+        link=links.api("index_sample"),
+        example=(
+            'x = arange((1, 3), "float32")\ni = array([[-1]], "int64")\n'
+            'out = gather(x, 1, i, via="index_sample")'
+        ),
+        promised=False,
+    ),
+    Rule(
+        title="An index array cannot count from the end.",
+        on=(
+            "getitem",
+            "take/gather",
+            "take/index_select",
+            "gather_nd",
+            "put/scatter",
+            "put/index_add",
+            "scatter_nd",
+        ),
+        decide=_negative_in_an_array,
+        link=links.api("index_select"),
+        example=(
+            'x = arange((3,), "int64")\ni = array([-1], "int64")\n'
+            'out = take(x, i, 0, via="index_select")'
+        ),
+        versions="<3",
+        promised=False,
+    ),
+)
+
+MODELS = (
+    Rule(
+        title="`embedding` does not count from the end: a negative id is invalid.",
+        on=("take/embedding",),
+        decide=_negative_id,
+        link=links.api("nn.functional.embedding"),
+        example=(
+            'x = arange((3, 2), "float32")\ni = array([-1], "int64")\n'
+            'out = take(x, i, 0, via="embedding")'
+        ),
+        versions=">=2",
+    ),
+    Rule(
+        title="An index out of range may pass if another axis is empty, so that it reads nothing.",
+        on=(*conditions.SUBSCRIPT, *conditions.INDEXED, *conditions.INDEXED_WRITES),
+        decide=_unchecked_when_empty,
+        link=links.INDEXING,
+        example='x = zeros((3, 0), "int64")\ni = array([3], "int64")\nout = x[i]',
+        versions=">=2",
+        promised=False,
+    ),
+)

@@ -1,0 +1,185 @@
+"""The shapes that each function takes and gives."""
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.paddle.contract import links
+from gatherdiff.oracle.arrays import Array, broadcast_shape, move, numbered, spread
+from gatherdiff.oracle.glue import reshape
+from gatherdiff.oracle.keys import index_data
+from gatherdiff.oracle.steps import Step
+
+_GLUE = ("reshape", "transpose", "expand_dims", "squeeze", "concat", "flip", "sum", "copy")
+
+
+def _fewer_rows(step: Step) -> bool:
+    return bool(index_data(step.index).shape[:1] != step.x.shape[:1])
+
+
+def _spare_updates(step: Step) -> Step | None:
+    rows, v = index_data(step.index).shape, step.v
+    if len(rows) != 1 or v.ndim != step.x.ndim or not v.ndim or v.shape[0] <= rows[0]:
+        return None
+    return step.but(v=move(numbered(v.shape)[: rows[0]], v))
+
+
+def _mask_broadcasts_x(step: Step) -> Step | None:
+    if not isinstance(step.mask, Array):
+        return None
+    shape = broadcast_shape(step.x.shape, step.mask.shape)
+    return None if shape == step.x.shape else step.but(x=spread(step.x, shape))
+
+
+def _leading_ones_dropped(step: Step) -> Step | None:
+    """NumPy drops them too, except for a single element, a lone mask, `+=` and `add.at`."""
+    if not isinstance(step.v, Array) or conditions.is_valid(step):
+        return None
+    extra = step.v.ndim - step.positions().ndim
+    if extra <= 0 or set(step.v.shape[:extra]) != {1}:
+        return None
+    return step.but(v=reshape(step.v, step.v.shape[extra:]))
+
+
+def _fills_from_an_array(step: Step) -> Array | None:
+    return conditions.fills_by_where(step) if isinstance(step.v, Array) and step.v.ndim else None
+
+
+def _squeezes_nothing(step: Step) -> Array | None:
+    x: Array = step.x
+    return x if -x.ndim <= step.axis < x.ndim and x.shape[step.axis] != 1 else None
+
+
+def _zero_keeps_a_size(step: Step) -> Step | None:
+    """An empty array has no other way to ask for a size of 0."""
+    if 0 not in step.shape[: step.x.ndim] or not step.x.size:
+        return None
+    old = (*step.x.shape, *step.shape[step.x.ndim :])
+    return step.but(shape=tuple(size or old[k] for k, size in enumerate(step.shape)))
+
+
+def _minus_one_keeps_a_size(step: Step) -> Step | None:
+    added = len(step.shape) - step.x.ndim
+    if added < 0 or -1 not in step.shape[added:]:
+        return None
+    old = (*step.shape[:added], *step.x.shape)
+    return step.but(shape=tuple(old[k] if n == -1 else n for k, n in enumerate(step.shape)))
+
+
+def _takes_0d(step: Step) -> Ruling | None:
+    return Ruling.ANYTHING if any(not each.ndim for each in conditions.arrays(step)) else None
+
+
+def _one_axis_at_least(step: Step) -> Array | None:
+    result: Array = step.evaluate()
+    return None if result.ndim else reshape(result, (1,))
+
+
+RESTRICTIONS = (
+    Rule(
+        title="`index_sample` needs a row of indices for every row of `x`.",
+        on=("gather/index_sample",),
+        decide=_fewer_rows,
+        link=links.api("index_sample"),
+        example=(
+            'x = arange((2, 3), "float32")\ni = array([[0]], "int64")\n'
+            'out = gather(x, 1, i, via="index_sample")'
+        ),
+    ),
+)
+
+MODELS = (
+    Rule(
+        title="`scatter` ignores the rows of `updates` that are past the end of the index.",
+        on=("put/scatter",),
+        decide=_spare_updates,
+        link=links.api("scatter"),
+        example=(
+            'x = arange((3,), "float32")\ni = array([1], "int64")\n'
+            'out = put(x, i, array([7, 8], "float32"), 0, via="scatter")\nout = out > 3'
+        ),
+    ),
+    Rule(
+        title="The updates of `scatter`, `index_add` and `scatter_nd_add` do not broadcast.",
+        on=("put/scatter", "put/index_add", "scatter_nd"),
+        decide=conditions.value_broadcasts,
+        link=links.api("scatter_nd_add"),
+        example=(
+            'x = arange((3, 2), "float32")\ni = array([[1]], "int64")\n'
+            'v = arange((2,), "float32")\nout = scatter_nd(x, i, v, reduce="add")'
+        ),
+    ),
+    Rule(
+        title="A mask that is larger than `x` broadcasts `x` to its own shape.",
+        on=("masked_fill", "masked_scatter"),
+        decide=_mask_broadcasts_x,
+        link=links.api("masked_fill"),
+        example=(
+            'x = arange((2,), "int64")\nm = array([[True, False], [False, True]], "bool")\n'
+            "out = masked_fill(x, m, 7)"
+        ),
+        versions=">=2.6",
+    ),
+    Rule(
+        title="Where an assignment takes a value with extra axes of size 1, it drops them.",
+        on=("setitem", "at"),
+        decide=_leading_ones_dropped,
+        link=links.INDEXING,
+        example='x = arange((3,), "int64")\nx[0] = array([7], "int64")',
+        versions=">=2",
+        promised=False,
+    ),
+    Rule(
+        title="In `reshape`, a size of 0 means the size that this axis had.",
+        on=("reshape",),
+        decide=_zero_keeps_a_size,
+        link=links.api("reshape"),
+        example='x = arange((2, 3), "float32")\nout = reshape(x, (0, 3))',
+    ),
+    Rule(
+        title="In `broadcast_to`, a size of -1 means the size that this axis had.",
+        on=("broadcast_to",),
+        decide=_minus_one_keeps_a_size,
+        link=links.api("broadcast_to"),
+        example='x = arange((3,), "float32")\nout = broadcast_to(x, (2, -1))',
+        versions=">=2",
+    ),
+    Rule(
+        title="There are no 0-d tensors, so no function says what it does with one.",
+        on=("getitem", *conditions.INDEXED, "put", "scatter_nd", *conditions.ARITHMETIC, *_GLUE),
+        decide=_takes_0d,
+        link=links.INDEXING,
+        example='x = array(3, "float32")\nout = x + arange((2,), "float32")\nout = sum(x)',
+        versions="<2.5",
+        promised=False,
+    ),
+)
+
+ANSWERS = (
+    Rule(
+        title="`masked_fill` may take a value with axes, and broadcast it as `where` does.",
+        on=("masked_fill",),
+        decide=_fills_from_an_array,
+        link=links.api("masked_fill"),
+        example=(
+            'x = arange((2,), "int64")\nm = array([True, False], "bool")\n'
+            'out = masked_fill(x, m, array([7], "int64"))'
+        ),
+        versions=">=2.6",
+        promised=False,
+    ),
+    Rule(
+        title="`squeeze` leaves an axis alone if its size is not 1.",
+        on=("squeeze",),
+        decide=_squeezes_nothing,
+        link=links.api("squeeze"),
+        example='x = arange((2, 3), "float32")\nout = squeeze(x, 0)',
+        versions=">=2",
+    ),
+    Rule(
+        title="A single element has the shape (1,).",
+        on=("getitem", "gather_nd", "sum", "squeeze"),
+        decide=_one_axis_at_least,
+        link=links.INDEXING,
+        example='x = arange((2, 3), "float32")\nout = x[0, 1]',
+        versions="<2.5",
+    ),
+)
