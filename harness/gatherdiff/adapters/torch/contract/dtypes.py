@@ -93,7 +93,7 @@ RULES = (
         decide=_index_is_not("int64"),
         link=docs("index_select"),
         example=_example("int32", "take(x, i, 0)"),
-        versions="<1.13",
+        versions="<1.8",
     ),
     Rule(
         title="The mask of `where` and `masked_fill` must hold bools.",

@@ -25,6 +25,10 @@ def _larger_source(step: Step) -> Ruling | None:
     return Ruling.BACKWARD_MAY_RAISE if differs and differentiated(step) else None
 
 
+def _scalar_source(step: Step) -> Ruling | None:
+    return Ruling.BACKWARD_MAY_RAISE if step.v.tracked and not step.v.ndim else None
+
+
 def _unimplemented(step: Step) -> Step | None:
     """Where the larger source happens to broadcast against the index, no error stops it."""
     if step.reduce not in ("mul", "min", "max") or not _larger_source(step):
@@ -55,6 +59,15 @@ RULES = (
         link=docs("Tensor.scatter_reduce_"),
         example='x = zeros((1,), "float32")\nv = array([3, 3], "float32")\n'
         'out = scatter(x, 0, iota(1), v, reduce="max")',
+        promised=False,
+    ),
+    Rule(
+        title="`index_copy` takes a source with no axes, but has no gradient for it.",
+        on=("put/index_copy",),
+        decide=_scalar_source,
+        link=docs("Tensor.index_copy_"),
+        example='x = arange((3,), "float32")\nv = array(5, "float32")\nout = put(x, iota(1), v, 0)',
+        versions="<1.10",
         promised=False,
     ),
     Rule(

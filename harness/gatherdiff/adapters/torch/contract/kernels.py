@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from gatherdiff.adapters import conditions
-from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.torch.contract.keys import is_advanced
 from gatherdiff.adapters.torch.contract.promotion import dtype_of, operands, result_type
-from gatherdiff.adapters.torch.contract.sources import PROMOTION, docs
+from gatherdiff.adapters.torch.contract.sources import PROMOTION, docs, issue
 from gatherdiff.language import dtypes
 from gatherdiff.language.operations import COMPARISONS, OPERATORS
 from gatherdiff.oracle.steps import Step
@@ -30,6 +30,11 @@ def _computes_in(*names: str) -> Callable[[Step], bool]:
 def _mixes_wide_unsigned(step: Step) -> bool:
     names = set(map(dtype_of, operands(step)))
     return len(names) > 1 and not names.isdisjoint(_WIDE_UNSIGNED)
+
+
+def _half_gradient(step: Step) -> Ruling | None:
+    halves = (array for array in conditions.arrays(step) if array.dtype in dtypes.HALF)
+    return Ruling.BACKWARD_MAY_RAISE if any(array.tracked for array in halves) else None
 
 
 def _example(dtype: str, call: str) -> str:
@@ -72,5 +77,75 @@ RULES = (
         ),
         link=docs("lt"),
         example=_example("complex64", "x < 1"),
+    ),
+    Rule(
+        title="float16 has no arithmetic and no comparisons.",
+        on=(*OPERATORS, "sum", "setitem", "put/index_add"),
+        decide=lambda step: (
+            (step.op != "setitem" or step.operator is not None) and _computes_in("float16")(step)
+        ),
+        link=issue(36318),
+        example=_example("float16", "x + 1"),
+        versions="<1.6",
+    ),
+    Rule(
+        title="Complex numbers are not implemented in arithmetic.",
+        on=tuple(OPERATORS),
+        decide=_computes_in(*dtypes.COMPLEX),
+        link="https://pytorch.org/docs/1.5.0/_sources/tensor_attributes.rst.txt",
+        example=_example("float32", "x + 1j"),
+        versions="<1.6",
+    ),
+    Rule(
+        title="`index_fill`, `flip`, `where` and the `masked_` functions may lack "
+        "16-bit floats and complex numbers.",
+        on=("put/index_fill", "flip", "where", *conditions.MASKED),
+        decide=_computes_in(*dtypes.HALF, *dtypes.COMPLEX),
+        link=issue(34219),
+        example=_example("float16", "flip(x, 0)"),
+        versions="<1.8",
+    ),
+    Rule(
+        title="`where` is not implemented for bools.",
+        on=("where",),
+        decide=_computes_in("bool"),
+        link=docs("where"),
+        example=_example("bool", "where(x, x, x)"),
+        versions="<1.8",
+        promised=False,
+    ),
+    Rule(
+        title="`take`, `put_`, `index_select`, `index_copy` and `index_add` may lack "
+        "16-bit floats and complex numbers.",
+        on=("take/take", "take/index_select", "put/put_", "put/index_copy", "put/index_add"),
+        decide=_computes_in(*dtypes.HALF, *dtypes.COMPLEX),
+        link=issue(34219),
+        example=_example("float16", "take(x, i)"),
+        versions="<1.10",
+    ),
+    Rule(
+        title="`index_add` is not implemented for vectors of bools.",
+        on=("put/index_add",),
+        decide=lambda step: step.x.dtype == "bool" and step.x.ndim < 2,
+        link=docs("Tensor.index_add_"),
+        example=_example("bool", 'put(x, i, x, 0, reduce="add")'),
+        versions="<1.10",
+        promised=False,
+    ),
+    Rule(
+        title="`gather` and the `scatter` functions are not implemented for bfloat16.",
+        on=("gather", "scatter"),
+        decide=_computes_in("bfloat16"),
+        link=issue(34219),
+        example=_example("bfloat16", "gather(x, 0, i)"),
+        versions="<1.10",
+    ),
+    Rule(
+        title="The gradient of a 16-bit float may need a kernel that is missing.",
+        on=(*conditions.SUBSCRIPT, "take", "put", "masked_fill", "broadcast_to", *_COMBINING),
+        decide=_half_gradient,
+        link=issue(34219),
+        example=_example("float16", "broadcast_to(x, (2, 2))"),
+        versions="<1.10",
     ),
 )

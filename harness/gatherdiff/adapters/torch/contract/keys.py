@@ -44,6 +44,11 @@ def _bytes_as_masks(step: Step) -> Step | None:
     return step.but(key=tuple(map(_as_mask, key))) if any(map(_is_bytes, key)) else None
 
 
+def _zeros_and_ones(step: Step) -> Step | None:
+    fits = _is_bytes(step.mask) and (step.mask.data <= 1).all()
+    return step.but(mask=_as_mask(step.mask)) if fits else None
+
+
 def _fills_through_bytes(step: Step) -> bool:
     """PyTorch hands such a write to `masked_fill_`."""
     arrays = [p for p in as_tuple(step.key) if isinstance(p, Array | list) and shape_of(p)]
@@ -81,7 +86,7 @@ READINGS = (
     Rule(
         title="The `masked_` functions take a uint8 mask of zeros and ones.",
         on=conditions.MASKED,
-        decide=lambda step: _is_bytes(step.mask) and step.but(mask=_as_mask(step.mask)),
+        decide=_zeros_and_ones,
         link=issue(17346),
         example='x = arange((2,), "float32")\nout = masked_select(x, array([0, 1], "uint8"))',
         versions="<2.13",

@@ -50,7 +50,7 @@ RULES = (
         decide=conditions.negative_index,
         link=docs("Tensor.index_fill_"),
         example=_VECTOR + "out = put(x, i, 5, 0)",
-        versions="<1.13",
+        versions="<1.8",
         promised=False,
     ),
     Rule(
