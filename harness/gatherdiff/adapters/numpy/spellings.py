@@ -59,6 +59,13 @@ SPELLINGS = (
             plain_write(step) and step.axis is not None and not isinstance(step.index, list)
         ),
     ),
+    Spelling(
+        "put",
+        "np.put",
+        _in_a_copy('np.put(a_, {index}, {v}, mode={mode} or "raise")'),
+        lambda step: plain_write(step) and step.axis is None,
+        modes=(None, "clip", "wrap"),
+    ),
     Spelling("masked_fill", "np.where", "np.where({mask}, {v}, {x})"),
     Spelling("reshape", "np.reshape", "np.reshape({x}, {shape})"),
     Spelling("transpose", "np.transpose", "np.transpose({x}, {axes})"),

@@ -1,0 +1,113 @@
+"""What NumPy's own functions take beyond the language's operations, and what they refuse."""
+
+import numpy as np
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.oracle.arithmetic import cast, shape_of
+from gatherdiff.oracle.arrays import Array, move, numbered
+from gatherdiff.oracle.glue import reshape
+from gatherdiff.oracle.steps import Step
+
+_DOCS = "https://numpy.org/doc/stable/reference/generated"
+
+
+def assigns(step: Step) -> bool:
+    return step.get("reduce") is None and step.get("operator") is None
+
+
+def one_element_as_scalar(step: Step) -> Step | None:
+    value = step.v
+    if step.get("reduce") or not isinstance(value, Array) or not value.ndim or value.size != 1:
+        return None
+    return None if step.positions().ndim else step.but(v=reshape(value, ()))
+
+
+def uint64_index(step: Step) -> bool:
+    return isinstance(step.index, Array) and step.index.dtype == "uint64"
+
+
+def _any_mask(step: Step) -> Step | None:
+    return None if step.mask.dtype == "bool" else step.but(mask=Array(step.mask.data != 0))
+
+
+def _cycles(step: Step) -> Step | Array | None:
+    index = numbered(shape_of(step.index))
+    if shape_of(step.v) in ((), index.shape):
+        return None
+    value = cast(step.v, step.x.dtype)
+    if value.size:
+        return step.but(v=move(np.asarray(index % value.size), value))
+    x: Array = step.x
+    return x
+
+
+def _empty_value(step: Step) -> Step | None:
+    if not assigns(step) or not isinstance(step.v, Array) or conditions.is_valid(step):
+        return None
+    extra = step.v.ndim - step.positions().ndim
+    if extra <= 0 or 0 not in step.v.shape[extra:]:
+        return None
+    return step.but(v=reshape(step.v, step.v.shape[extra:]))
+
+
+def _scalar_as_vector(step: Step) -> Step | None:
+    if step.x.ndim or step.axis not in (0, -1):
+        return None
+    return step.but(x=reshape(step.x, (1,)))
+
+
+RULES = (
+    Rule(
+        title="`where` broadcasts all three arguments together.",
+        on=("masked_fill",),
+        decide=conditions.fills_by_where,
+        link=f"{_DOCS}/numpy.where.html",
+        example='x = arange((1,), "float32")\nout = masked_fill(x, [True, False], 5)',
+    ),
+    Rule(
+        title="`extract` takes a mask of any dtype, and selects where it is not zero.",
+        on=("masked_select",),
+        decide=_any_mask,
+        link=f"{_DOCS}/numpy.extract.html",
+        example='x = arange((2,), "float32")\nout = masked_select(x, array([0, 2], "int64"))',
+    ),
+    Rule(
+        title="`put` refuses a uint64 index, which it cannot cast safely.",
+        on=("put",),
+        decide=uint64_index,
+        link="https://github.com/numpy/numpy/issues/11696",
+        example='x = arange((2,), "float32")\nout = put(x, array([1], "uint64"), 5)',
+    ),
+    Rule(
+        title="`put` does not broadcast its values: it flattens them, and repeats or cuts them.",
+        on=("put",),
+        decide=_cycles,
+        link=f"{_DOCS}/numpy.put.html",
+        example='x = arange((3,), "float32")\nout = put(x, [0, 1, 2], [7, 8])',
+    ),
+    Rule(
+        title="An empty value may have extra leading axes of any size.",
+        on=("setitem", "at", "put_along_axis"),
+        decide=_empty_value,
+        link=f"{_DOCS}/numpy.put_along_axis.html",
+        example='x = arange((3,), "float32")\nx[iota(0)] = zeros((2, 0), "float32")',
+        promised=False,
+    ),
+    Rule(
+        title="An element of a bool array takes the truth of any array of one element.",
+        on=("setitem", "at"),
+        decide=lambda step: step.x.dtype == "bool" and one_element_as_scalar(step),
+        link="https://github.com/numpy/numpy/releases/tag/v1.25.0",
+        example='x = zeros((2,), "bool")\nx[0] = array([True], "bool")',
+        promised=False,
+    ),
+    Rule(
+        title="`take`, `sum` and `squeeze` take the axis 0 or -1 of an array with no axes.",
+        on=("take", "sum", "squeeze"),
+        decide=_scalar_as_vector,
+        link=f"{_DOCS}/numpy.take.html",
+        example='x = array(5, "float32")\nout = take(x, [0, 0], 0)',
+        promised=False,
+    ),
+)
