@@ -9,7 +9,7 @@ import numpy as np
 from gatherdiff.adapters.contract import Ruling
 from gatherdiff.oracle.arithmetic import where
 from gatherdiff.oracle.arrays import Array, Invalid, move, numbered, reweighted
-from gatherdiff.oracle.indices import indices, key_parts, repeats
+from gatherdiff.oracle.indices import indices, key_parts, reindexed, repeats
 from gatherdiff.oracle.keys import Role, as_tuple
 from gatherdiff.oracle.steps import Step
 
@@ -77,7 +77,11 @@ def unchecked_when_empty(step: Step) -> Step | Ruling | None:
             return None
     except Invalid:
         return None
-    return Ruling.ANYTHING if is_valid(step) else lenient
+    if is_valid(step):
+        return Ruling.MAY_RAISE
+    # Nothing is read or written, so any index that is in range gives the same answer.
+    inside = reindexed(step, lambda values, size: np.zeros_like(values))
+    return inside if is_valid(inside) else Ruling.ANYTHING
 
 
 def rival_gradients(step: Step) -> Step | None:
@@ -90,7 +94,7 @@ def rival_gradients(step: Step) -> Step | None:
 
 
 def fills_by_where(step: Step) -> Array | None:
-    """`masked_fill` written as `where`, which also broadcasts `x` and takes a value of any shape."""
+    """`masked_fill` written as `where`, which also broadcasts `x` and takes any value."""
     return None if is_valid(step) else where(step.mask, step.v, step.x)
 
 

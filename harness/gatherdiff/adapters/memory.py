@@ -9,9 +9,9 @@ from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
 
 # Some framework gives a view, or the array itself, for each of these.
-_VIEWS = {"reshape", "transpose", "expand_dims", "squeeze", "broadcast_to", "flip", "astype"}
+VIEWS = {"reshape", "transpose", "expand_dims", "squeeze", "broadcast_to", "flip", "astype"}
 # No framework needs the arguments of these for its backward pass.
-_KEEP_NOTHING = _VIEWS | {"add", "subtract", "size", "copy", "zeros_like", "full_like", "concat"}
+_KEEP_NOTHING = VIEWS | {"add", "subtract", "size", "copy", "zeros_like", "full_like", "concat"}
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,9 @@ class _Tracker:
             return [_Held(x.block, view=True) if _may_be_basic(step) else made]
         if node.op not in _KEEP_NOTHING:
             self.protected.update(held.block for each in inner for held in each)
-        if step.get("reduce") in ("mul", "min", "max", "mean"):
+        if step.get("reduce"):
             self.protected.add(made.block)
-        return [_Held(inner[0][0].block, view=True) if node.op in _VIEWS else made]
+        return [_Held(inner[0][0].block, view=True) if node.op in VIEWS else made]
 
     def write(self, step: Step, x: _Held, value: list[_Held]) -> _Held:
         shared = any(self.names[name].block == x.block for name in self.others & self.names.keys())

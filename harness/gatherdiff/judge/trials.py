@@ -54,7 +54,7 @@ def jobs_for(subject: Subject, build: Build) -> list[Job]:
     except Unsupported:
         return []
     last = build.adapter.may_corrupt(subject.expected)
-    return [Job(lowered, subject.expected.inputs, last) for lowered in runs]
+    return [Job(subject.program, lowered, subject.expected.inputs, last) for lowered in runs]
 
 
 def judged(subject: Subject, job: Job, outcome: Outcome, build: Build) -> Trial:

@@ -48,22 +48,23 @@ class Judgment:
     expected: Expected
     # The rules that explain the outcome, or that set the answer which a finding missed.
     rules: tuple[Rule, ...] = ()
+    # For a finding: whether a clean error would have been allowed instead.
+    may_raise: bool = False
 
 
 def judge(
     program: Program, expected: Expected, lowered: Lowered, outcome: Outcome, rules: Sequence[Rule]
 ) -> Judgment:
-    if outcome.death:
-        return Judgment(Verdict(outcome.death), expected)
-    if expected.undefined is None and mismatch(expected, outcome) is None:
+    if not outcome.death and expected.undefined is None and mismatch(expected, outcome) is None:
         return Judgment(Verdict.AGREES, expected)
     promised = promise(program, lowered.spellings, rules)
     expected, explaining = promised.expected, tuple(dict.fromkeys(promised.changed))
-    verdict = mismatch(expected, outcome)
+    verdict = Verdict(outcome.death) if outcome.death else mismatch(expected, outcome)
     if verdict is Verdict.REJECTS and (excuse := _excuse(promised, lowered, outcome)):
         verdict, explaining = None, (excuse,)
     if verdict is not None:
-        return Judgment(verdict, expected, explaining)
+        lenient = bool(promised.may_raise) and verdict is not Verdict.REJECTS
+        return Judgment(verdict, expected, explaining, lenient or expected.output is None)
     documented = expected.undefined is None and all(rule.promised for rule in explaining)
     return Judgment(Verdict.DOCUMENTED if documented else Verdict.UNDEFINED, expected, explaining)
 

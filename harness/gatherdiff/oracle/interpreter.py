@@ -1,13 +1,12 @@
 """Evaluating a whole program, under NumPy's rules or with a contract's overrides."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from gatherdiff.language.limits import MAX_TOTAL_ELEMENTS
 from gatherdiff.language.operations import OPERATORS
 from gatherdiff.language.program import (
     Call,
@@ -18,7 +17,7 @@ from gatherdiff.language.program import (
     Program,
     ProgramError,
 )
-from gatherdiff.oracle.arrays import ANYTHING, Array, Data, Invalid, Refused, Undetermined
+from gatherdiff.oracle.arrays import BUDGET, Array, Budget, Data, Invalid, Refused, Undetermined
 from gatherdiff.oracle.gradients import Gradients
 from gatherdiff.oracle.steps import Missing, Step
 
@@ -52,25 +51,43 @@ class Expected:
         assert self.output is not None
         output = self.output
         got = actual.ravel()
-        shown = output.wide() if output.inexact else output.data.ravel()
-        wrong: Data = got != shown
-        if wrong.any():
-            margin = output.margin()
-            wrong &= ~_near(got, shown, margin)
-            for k in wrong.nonzero()[0] if output.choices is not None else ():
-                choices = output.choices[k]  # type: ignore[index]
-                if choices is not None:
-                    near = _near(got[k], np.array(list(choices), shown.dtype), margin[k])
-                    wrong[k] = choices != ANYTHING and not near.any()
+        with np.errstate(all="ignore"):
+            shown = output.wide() if output.inexact else output.data.ravel()
+            wrong: Data = got != shown
+            if wrong.any():
+                margin = output.margin()
+                wrong &= ~_near(got, shown, margin)
+                for choices, k in _by_choices(output, wrong).items():
+                    wrong[k] = bool(choices) and ~_among(got[k], choices, shown.dtype, margin[k])
         return wrong.reshape(output.shape)
 
 
 def _near(got: Data, allowed: Data, margin: Data) -> Data:
     result: Data = got == allowed
     if allowed.dtype.kind in "fc":
-        with np.errstate(all="ignore"):
-            result = result | (abs(got - allowed) <= margin) | (np.isnan(got) & np.isnan(allowed))
+        result = result | (abs(got - allowed) <= margin) | (np.isnan(got) & np.isnan(allowed))
     return result
+
+
+def _by_choices(output: Array, mask: Data) -> dict[frozenset[Any], list[int]]:
+    """Grouped, because a broadcast gives one large set to many elements."""
+    groups: dict[frozenset[Any], list[int]] = {}
+    if output.choices is not None:
+        for k in (mask & output.unsure()).nonzero()[0].tolist():
+            groups.setdefault(output.choices[k], []).append(k)
+    return groups
+
+
+def _among(got: Data, choices: frozenset[Any], dtype: np.dtype[Any], margin: Data) -> Data:
+    allowed = np.sort(np.array(list(choices), dtype))
+    if dtype.kind == "c" and margin.any():
+        # The nearest complex number need not be a neighbour in sorted order.
+        pairs = zip(got, margin, strict=True)
+        return np.array([_near(value, allowed, room).any() for value, room in pairs])
+    above = np.searchsorted(allowed, got.astype(dtype))
+    # NaN sorts last.
+    tried = allowed.take([above - 1, above, np.full_like(above, allowed.size)], mode="clip")
+    return np.asarray(_near(got, tried, margin).any(0))
 
 
 def evaluate(program: Program, override: Override | None = None) -> Expected:
@@ -82,7 +99,8 @@ def evaluate(program: Program, override: Override | None = None) -> Expected:
         try:
             value = interpreter.assign(statement.name, statement.value, position in names)
         except Refused as refusal:
-            raise ProgramError(f"{program.origin}:{statement.line}:1: {refusal}") from None
+            place = f"{program.origin}:{statement.line}:1"
+            raise ProgramError(f"{place}: {refusal}\nhint: {refusal.hint}") from None
         if position in names and isinstance(value, Array):
             inputs[names[position]] = value
     stop = interpreter.stop
@@ -105,7 +123,7 @@ class Interpreter:
         self.results: list[Any] = []
         self.stop: Invalid | Undetermined | None = None
         self._override = override
-        self._elements = 0
+        self._budget = Budget()
 
     def assign(self, name: str, node: Expression, is_input: bool) -> Any:
         value = self.names[name] = self._value(node)
@@ -129,23 +147,38 @@ class Interpreter:
         return slice(self._value(node.start), self._value(node.stop), self._value(node.step))
 
     def _result(self, step: Step) -> Any:
-        if self.stop is None or not _holds_missing(tuple(step.arguments.values())):
+        if self.stop is None or not holds_missing(tuple(step.arguments.values())):
             try:
-                override = self._override if self.stop is None else None
-                result = override(len(self.steps), step) if override else step.evaluate()
+                return self._within_budget(step)
             except (Invalid, Undetermined) as stop:
                 self.stop = self.stop or stop.with_traceback(None)
-            else:
-                self._elements += result.size if isinstance(result, Array) else 0
-                if self._elements > MAX_TOTAL_ELEMENTS:
-                    raise Refused(
-                        f"the program's arrays are past the limit of {MAX_TOTAL_ELEMENTS:,} "
-                        "elements in all"
-                    )
-                return result
         if step.op in OPERATORS:
             return Missing(is_array(step.a) or is_array(step.b))
         return Missing(step.op != "size")
+
+    def _within_budget(self, step: Step) -> Any:
+        self._budget.next_step()
+        if step.op != "size":
+            self._budget.reserve(_elements(step.arguments.values()))
+        token = BUDGET.set(self._budget)
+        try:
+            override = self._override if self.stop is None else None
+            return override(len(self.steps), step) if override else step.evaluate()
+        finally:
+            BUDGET.reset(token)
+
+
+def _elements(values: Iterable[Any]) -> int:
+    total = 0
+    for value in values:
+        kind = type(value)
+        if kind is Array:
+            total += value.data.size
+        elif kind is tuple:
+            total += _elements(value)
+        elif kind is list and value:
+            total += len(value) * (_elements(value[:1]) or 1)
+    return total
 
 
 def is_array(value: Any) -> bool:
@@ -153,9 +186,9 @@ def is_array(value: Any) -> bool:
     return value.is_array if isinstance(value, Missing) else isinstance(value, Array)
 
 
-def _holds_missing(value: Any) -> bool:
+def holds_missing(value: Any) -> bool:
     if isinstance(value, slice):
         value = (value.start, value.stop, value.step)
     return (
-        any(map(_holds_missing, value)) if isinstance(value, tuple) else isinstance(value, Missing)
+        any(map(holds_missing, value)) if isinstance(value, tuple) else isinstance(value, Missing)
     )

@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from multiprocessing.reduction import sendfds
 from typing import Any
 
@@ -23,6 +24,8 @@ from gatherdiff.targets.protocol import Job, Outcome, mode_message
 _START_SECONDS = 600
 # A process that is stuck uses no CPU time, so it gets this many times the deadline on the clock.
 _CLOCK_FACTOR = 3
+# A process is replaced after this many jobs, which bounds its leaks and its history.
+_LIFETIME = 4000
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -58,6 +61,7 @@ class Worker:
         self._label = label
         self._control = _Channel()
         self._child: tuple[int, _Channel] | None = None
+        self._history: list[Job] = []
         # Appending lets this process empty the file while the worker holds it open.
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)
@@ -105,8 +109,11 @@ class Worker:
         while len(outcomes) < len(jobs):
             left = jobs[len(outcomes) :]
             end = next((k + 1 for k, job in enumerate(left) if job.last), len(left))
-            outcomes += self._run_until_death(left[:end], patience * self.build.mode.deadline)
-            if jobs[len(outcomes) - 1].last:
+            history, deadline = self._history, patience * self.build.mode.deadline
+            for k, outcome in enumerate(self._run_until_death(left[:end], deadline)):
+                outcomes.append(replace(outcome, history=history, position=len(history)))
+                history.append(left[k])
+            if left[end - 1].last or len(history) >= _LIFETIME:
                 self.refresh()
         return outcomes
 
@@ -114,7 +121,7 @@ class Worker:
         """End the process that has been running programs. Returns the signal that ended it."""
         if self._child is None:
             return 0
-        (pid, channel), self._child = self._child, None
+        (pid, channel), self._child, self._history = self._child, None, []
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
         channel.close()
@@ -162,6 +169,9 @@ class Worker:
                     )
                 fresh = False
                 yield job.outcome(mode, reply)
+                if reply["spent"]:
+                    self.refresh()
+                    return
         except _BROKEN as error:
             number = self.refresh()
             if isinstance(error, TimeoutError) or number == signal.SIGPROF:

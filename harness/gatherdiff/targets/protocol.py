@@ -1,7 +1,7 @@
 """What is sent to a worker, and the outcome that comes back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from gatherdiff.adapters.adapter import Mode
 from gatherdiff.adapters.lowering import Lowered
 from gatherdiff.language import dtypes
+from gatherdiff.language.program import Program
 from gatherdiff.oracle.arrays import Array, Data
 from gatherdiff.oracle.gradients import period
 
@@ -27,10 +28,14 @@ class Outcome:
     line: int | None = None
     mutated: tuple[str, ...] = ()
     death: Literal["crash", "hang"] | None = None
+    # The process had run `history[:position]` before. The list is shared, and only grows.
+    history: list["Job"] = field(default_factory=list, repr=False)
+    position: int = 0
 
 
 @dataclass(frozen=True)
 class Job:
+    program: Program
     lowered: Lowered
     inputs: Mapping[str, Array]
     # Whether the process must be replaced afterwards.

@@ -118,6 +118,11 @@ def evaluates(expression: str, namespace: dict[str, Any]) -> bool:
     return True
 
 
+def peak_memory() -> int:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
 def serve(descriptor: int, namespace: dict[str, Any], mode: dict[str, Any]) -> None:
     stream: Any = socket.socket(fileno=descriptor).makefile("rwb")
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -126,14 +131,18 @@ def serve(descriptor: int, namespace: dict[str, Any], mode: dict[str, Any]) -> N
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)
     cap = mode["memory"] if hard == resource.RLIM_INFINITY else min(mode["memory"], hard)
     resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
+    born = peak_memory()
     send(stream, "ready")
     while stream.peek(1):
         kind, items, deadline = pickle.load(stream)
         for item in items:
             # CPU time, so that a busy machine makes no hang. The signal's default is to kill.
             signal.setitimer(signal.ITIMER_PROF, deadline)
-            reply = runner.run(item) if kind == "run" else evaluates(item, namespace)
+            reply: Any = runner.run(item) if kind == "run" else evaluates(item, namespace)
             signal.setitimer(signal.ITIMER_PROF, 0)
+            if kind == "run":
+                # JAX keeps all that it compiles. It must not be a program that meets the cap.
+                reply["spent"] = peak_memory() - born > cap / 4
             send(stream, reply)
 
 
