@@ -33,7 +33,8 @@ def read_cases(paths: Iterable[Path]) -> list[Program]:
     for path in paths:
         found = [path]
         if path.is_dir():
-            found = sorted(file for file in path.rglob("*") if file.suffix.lower() == ".case")
+            named = (file for file in path.rglob("*") if file.suffix.lower() == ".case")
+            found = sorted(file for file in named if not file.is_dir())
         if not found:
             raise UsageError(f"{path}: there is no *.case file in this folder")
         for file in found:

@@ -16,8 +16,21 @@ def scalar(node: ast.expr, source: Source) -> Scalar | None:
         real, imaginary = _signed(node.left, source), _signed(node.right, source)
         if real is None or not isinstance(imaginary, complex):
             return None
-        return real + imaginary if isinstance(node.op, ast.Add) else real - imaginary
+        return joined(real, imaginary if isinstance(node.op, ast.Add) else -imaginary, node, source)
     return _signed(node, source)
+
+
+def joined(a: Scalar, b: complex, node: ast.expr, source: Source) -> complex:
+    """`a + b` as one literal."""
+    # Adding 0 clears a part of -0.0, which does not survive printing.
+    value = a + b + 0j
+    _check_size(value.imag, node, source)
+    return value
+
+
+def _check_size(value: complex, node: ast.expr, source: Source) -> None:
+    if abs(value) > MAX_INTEGER:
+        raise source.error(node, "this number is past the limit of 2**64", "use a smaller one")
 
 
 def _signed(node: ast.expr, source: Source) -> Scalar | None:
@@ -30,10 +43,10 @@ def _signed(node: ast.expr, source: Source) -> Scalar | None:
         value = node.value
     else:
         return None
-    if isinstance(value, int | complex) and abs(value) > MAX_INTEGER:
-        raise source.error(node, "this number is past the limit of 2**64", "use a smaller one")
+    if isinstance(value, int | complex):
+        _check_size(value, node, source)
     if not isinstance(sign, ast.USub):
-        return value
+        return value if sign is None else +value
     # `-1j` would have a real part of -0.0, which does not survive printing.
     return 0 - value if isinstance(value, complex) else -value
 

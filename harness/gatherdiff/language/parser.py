@@ -1,10 +1,11 @@
 """Text to Program. The text is parsed with `ast` and never executed."""
 
 import ast
+import keyword
 import re
 
 from gatherdiff.language import literals
-from gatherdiff.language.limits import MAX_CALLS, MAX_NESTING
+from gatherdiff.language.limits import MAX_CALLS, MAX_ITEMS, MAX_NESTING
 from gatherdiff.language.operations import (
     ARITHMETIC,
     OPERATIONS,
@@ -51,6 +52,8 @@ _WORDS = {
     Kind.INTS: "a tuple of ints",
     Kind.ARRAYS: "a list of arrays",
 }
+# A keyword gets past Python's parser if it is written in full-width letters.
+_RESERVED = {*literals.NAMED_NUMBERS, *keyword.kwlist, "__debug__"}
 _SPELLING = re.compile(r"\w{1,80}(:out)?", re.ASCII)
 
 Typed = tuple[Expression, Kind]
@@ -81,8 +84,10 @@ class _Parser:
 
     def statement(self, node: ast.stmt) -> Statement:
         match node:
-            case ast.Assign(targets=[ast.Name(id=name)]) if name not in literals.NAMED_NUMBERS:
-                value, kind = self.typed(node.value, Kind.ARRAY | SCALAR | Kind.LIST, name)
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                if name in _RESERVED:
+                    raise self.error(node, f"{name} cannot be assigned", "choose another name")
+                value, kind = self.typed(node.value, Kind.ARRAY | SCALAR | Kind.LIST, name[:80])
                 self.count(node.value)
                 self.kinds[name] = kind
                 return Statement(name, value, node.lineno)
@@ -135,7 +140,7 @@ class _Parser:
                 if name not in self.kinds:
                     known = [*self.kinds, *literals.NAMED_NUMBERS, "True", "False", "None"]
                     hint = nearest(name, known, "assign it in an earlier statement")
-                    raise self.error(node, f"{name} is not defined", hint)
+                    raise self.error(node, f"{name[:80]} is not defined", hint)
                 return Name(name), self.kinds[name]
             case ast.List():
                 return Literal(literals.nested(node, self.source)[0]), Kind.LIST
@@ -163,12 +168,17 @@ class _Parser:
         hint = "the only attributes are x.shape[k] and x.at[key].set(v) with its siblings"
         if node.attr in _FUNCTIONS:
             hint = f"call it as a plain function: {node.attr}(...)"
-        return self.error(node, f"the attribute .{node.attr} is not in the language", hint)
+        return self.error(node, f"the attribute .{node.attr[:80]} is not in the language", hint)
 
     def operator(self, op: str, node: ast.expr, left: ast.expr, right: ast.expr) -> Typed:
         self.count(node)
         a, first = self.typed(left, Kind.ARRAY | SCALAR, "an operand")
         b, second = self.typed(right, Kind.ARRAY | SCALAR, "an operand")
+        match op, a, b:
+            case "add" | "subtract", Literal(value=real), Literal(value=complex() as imaginary):
+                # Printed, `1 + (0+1j)` would read as the one literal `1 + 1j`.
+                signed = imaginary if op == "add" else -imaginary
+                return Literal(literals.joined(real, signed, node, self.source)), Kind.NUMBER
         if Kind.ARRAY in first | second:
             kind = Kind.ARRAY
         elif op in ARITHMETIC:
@@ -182,11 +192,13 @@ class _Parser:
             case ast.Name(id=name) if name in _FUNCTIONS:
                 return self.build(name, node, self.bind(name, node, OPERATIONS[name].positional))
             case ast.Name(id=name):
-                raise self.error(node, f"there is no function {name}", nearest(name, _FUNCTIONS))
+                hint = nearest(name, _FUNCTIONS)
+                raise self.error(node, f"there is no function {name[:80]}", hint)
             case ast.Attribute(value=ast.Subscript(value=ast.Attribute(attr="at") as at) as item):
                 method = node.func.attr
                 if method not in _AT_METHODS:
-                    raise self.error(node, f".at has no {method}", nearest(method, _AT_METHODS))
+                    hint = nearest(method, _AT_METHODS)
+                    raise self.error(node, f".at has no {method[:80]}", hint)
                 place = {"x": at.value, "key": item.slice}
                 if method == "get":
                     return self.build("getitem", node, place | self.bind("getitem", node, ()))
@@ -205,14 +217,14 @@ class _Parser:
         given = dict(zip(names, node.args, strict=False))
         if OPERATIONS[op].indexes:
             names += [option.name for option in OPTIONS]
-        for keyword in node.keywords:
-            name = keyword.arg or "**"
+        for named in node.keywords:
+            name = named.arg or "**"
             if name not in names:
                 hint = nearest(name, names, usage)
-                raise self.error(keyword.value, f"there is no argument {name}", hint)
+                raise self.error(named.value, f"there is no argument {name[:80]}", hint)
             if name in given:
-                raise self.error(keyword.value, f"{name} is given twice", usage)
-            given[name] = keyword.value
+                raise self.error(named.value, f"{name} is given twice", usage)
+            given[name] = named.value
         for parameter in wanted:
             if parameter.required and parameter.name not in given:
                 raise self.error(node, f"the argument {parameter.name} is missing", usage)
@@ -227,12 +239,12 @@ class _Parser:
         kinds, name = parameter.kinds, parameter.name
         if kinds is Kind.KEY:
             if isinstance(node, ast.Tuple):
-                return Items(tuple(self.part(part) for part in node.elts))
+                return Items(tuple(self.part(part) for part in self.items(node)))
             return self.part(node)
         if isinstance(node, ast.Tuple | ast.List) and kinds & (Kind.INTS | Kind.ARRAYS):
             each = Kind.ARRAY if kinds is Kind.ARRAYS else Kind.INT
             role = f"an item of {name}"
-            return Items(tuple(self.typed(item, each, role)[0] for item in node.elts))
+            return Items(tuple(self.typed(item, each, role)[0] for item in self.items(node)))
         if kinds is Kind.INTS:
             return Items((self.typed(node, Kind.INT | Kind.INTS, name)[0],))
         if isinstance(node, ast.Tuple) and name == "values":
@@ -241,6 +253,12 @@ class _Parser:
             raise self.error(node, f"{name} is a string", f'write "{node.id}"')
         value, kind = self.typed(node, kinds, name)
         return self.word(parameter, value, node) if kind is Kind.STRING else value
+
+    def items(self, node: ast.Tuple | ast.List) -> list[ast.expr]:
+        if len(node.elts) > MAX_ITEMS:
+            problem = f"{len(node.elts):,} items are past the limit of {MAX_ITEMS}"
+            raise self.error(node, problem, "write many indices as a list; join arrays in stages")
+        return node.elts
 
     def word(self, parameter: Parameter, value: Expression, node: ast.expr) -> Literal:
         assert isinstance(value, Literal)

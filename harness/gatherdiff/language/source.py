@@ -12,6 +12,8 @@ from gatherdiff.language.program import ProgramError
 _HEADER = re.compile(r"#\s*([A-Za-z][\w-]*)\s*:(?!//)(.*)")
 # What word processors and chat programs put in place of quotes, spaces and the minus sign.
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u2212", "\"\"'' -")
+# NUL, and what undecodable bytes in a command's argument turn into.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Source:
@@ -19,12 +21,16 @@ class Source:
         self.origin = origin
         if len(text) > MAX_CHARACTERS:
             raise ProgramError(
-                f"{origin}: the text is longer than the limit of {MAX_CHARACTERS:,} characters; "
-                "write large inputs with arange or zeros"
+                f"{origin}:1:1: the text is longer than the limit of {MAX_CHARACTERS:,} characters"
+                "\nhint: write large inputs with arange or zeros"
             )
         self.lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
         # The language has no blocks, so indentation means nothing.
         self._code = [line.translate(_TYPOGRAPHY).strip() for line in self.lines]
+        for number, line in enumerate(self._code, 1):
+            if found := _NOT_TEXT.search(line):
+                hint = "save the program as UTF-8 text"
+                raise self._error(number, found.start() + 1, "this character is not text", hint)
 
     def metadata(self) -> tuple[tuple[str, str], ...]:
         pairs = []
@@ -43,14 +49,16 @@ class Source:
             line = min(error.lineno or 1, len(self.lines))
             hint = "a program is a few lines of Python assignments"
             raise self._error(line, max(error.offset or 1, 1), error.msg, hint) from None
-        except ValueError as error:
-            raise self._error(1, 1, str(error), "save the file as UTF-8 text") from None
         except (RecursionError, MemoryError):
             raise self.too_deep(None) from None
 
     def too_deep(self, node: ast.expr | None) -> ProgramError:
         problem = f"an expression nests deeper than the limit of {MAX_NESTING}"
-        return self.error(node, problem, "give its parts names of their own")
+        hint = "give its parts names of their own"
+        if node is None:
+            # Python's parser gave up without saying where, and it takes a long line to do that.
+            return self._error(1 + self._code.index(max(self._code, key=len)), 1, problem, hint)
+        return self.error(node, problem, hint)
 
     def error(self, node: ast.expr | ast.stmt | None, problem: str, hint: str) -> ProgramError:
         if node is None:
