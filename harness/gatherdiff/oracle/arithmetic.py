@@ -57,7 +57,7 @@ def cast(value: Any, dtype: str) -> Array:
     if dtype in dtypes.FLOATING + dtypes.COMPLEX:
         result = data.astype(dtypes.NUMPY[dtype])
         exact = value.wide() if dtype in dtypes.COMPLEX else value.wide().real
-        rounded = (result.ravel().astype(exact.dtype) != exact) | (value.margin() > 0)
+        rounded = (Array(result).wide() != exact) | (value.margin() > 0)
         bound = rounding.bound(dtype, rounding.finite_size(exact), 1, rounded)
         slack = value.margin() + np.where(rounded, bound, 0.0)
     else:
@@ -68,7 +68,15 @@ def cast(value: Any, dtype: str) -> Array:
             unsure = unsure | ~((whole >= limits.min) & (whole < limits.max + 1))
         result = data.astype(dtypes.NUMPY[dtype])
     every = np.arange(value.size)
-    return Array(result, [Edge(value, every, every)], anything_where(unsure), slack)
+    choices = anything_where(unsure)
+    if value.choices is not None and _lossless(value.dtype, dtype):
+        choices = value.choices
+    return Array(result, [Edge(value, every, every)], choices, slack)
+
+
+def _lossless(old: str, new: str) -> bool:
+    # NumPy calls a cast of 64-bit integers to float64 safe.
+    return old not in ("int64", "uint64") and np.can_cast(dtypes.NUMPY[old], dtypes.NUMPY[new])
 
 
 def promoted(*values: Any) -> str:
@@ -95,7 +103,7 @@ def arithmetic(op: str, a: Any, b: Any, dtype: str | None = None) -> Any:
     if not isinstance(a, Array) and not isinstance(b, Array):
         result = PYTHON[op](a, b)
         if isinstance(result, int) and abs(result) > MAX_INTEGER:
-            raise Refused("this integer is past the limit of 2**64")
+            raise Refused("this integer is past the limit of 2**64", "use smaller ones")
         return result
     dtype = dtype or promoted(a, b)
     if dtype == "bool" and op == "subtract":

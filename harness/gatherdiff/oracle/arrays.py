@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatherdiff.language import dtypes
-from gatherdiff.language.limits import MAX_ELEMENTS, MAX_RANK
+from gatherdiff.language.limits import MAX_ELEMENTS, MAX_RANK, MAX_TOTAL_ELEMENTS
 
 Data = NDArray[Any]
 Shape = tuple[int, ...]
@@ -29,6 +30,36 @@ class Undetermined(Exception):
 
 class Refused(Exception):
     """The oracle will not evaluate this: it is past a limit, or means nothing."""
+
+    def __init__(self, problem: str, hint: str = "use smaller arrays") -> None:
+        super().__init__(problem)
+        self.hint = hint
+
+
+@dataclass(slots=True)
+class Budget:
+    """The elements that one program has used. A small result can take a large array to make."""
+
+    earlier_steps: int = 0
+    this_step: int = 0
+
+    def next_step(self) -> None:
+        self.earlier_steps += self.this_step
+        self.this_step = 0
+
+    def reserve(self, elements: int) -> None:
+        if elements > self.this_step:
+            if self.earlier_steps + elements > MAX_TOTAL_ELEMENTS:
+                raise Refused(
+                    f"the program's arrays are past the limit of {MAX_TOTAL_ELEMENTS:,} "
+                    "elements in all",
+                    "use smaller arrays or fewer operations",
+                )
+            self.this_step = elements
+
+
+# Of the program that is being evaluated, if any.
+BUDGET: ContextVar[Budget | None] = ContextVar("budget", default=None)
 
 
 @dataclass(slots=True)
@@ -113,11 +144,15 @@ def anything_where(mask: Data) -> Data | None:
 
 def allocatable(shape: Sequence[int]) -> Shape:
     if len(shape) > MAX_RANK:
-        raise Refused(f"an array of {len(shape)} axes is past the limit of {MAX_RANK}")
-    if math.prod([size or 1 for size in shape]) > MAX_ELEMENTS:
+        problem = f"an array of {len(shape)} axes is past the limit of {MAX_RANK}"
+        raise Refused(problem, "use fewer axes")
+    elements = math.prod([size or 1 for size in shape])
+    if elements > MAX_ELEMENTS:
         raise Refused(
             f"an array of shape {tuple(shape)} is past the limit of {MAX_ELEMENTS:,} elements"
         )
+    if budget := BUDGET.get():
+        budget.reserve(elements)
     return tuple(shape)
 
 

@@ -23,7 +23,7 @@ from gatherdiff.oracle.reductions import fold
 
 def zeros(shape: Shape, dtype: str) -> Array:
     if any(size < 0 for size in shape):
-        raise Refused(f"an input cannot have the shape {shape}")
+        raise Refused(f"an input cannot have the shape {shape}", "give sizes of 0 or more")
     return Array(np.zeros(allocatable(shape), dtypes.NUMPY[dtype]))
 
 
@@ -40,7 +40,8 @@ def array(values: Any, dtype: str) -> Array:
     try:
         return cast(values, dtype)
     except Invalid as error:
-        raise Refused(f"this input cannot be made in {dtype}: {error}") from None
+        problem = f"this input cannot be made in {dtype}: {error}"
+        raise Refused(problem, "change the values or the dtype") from None
 
 
 def iota(n: int) -> Array:

@@ -1,17 +1,14 @@
 """Gradients of `sum(output * w)`, and the set of gradients that a target may give."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
 from gatherdiff.language import dtypes
-from gatherdiff.oracle import rounding
+from gatherdiff.oracle import rounding, ties
 from gatherdiff.oracle.arrays import Array, Data, Edge
-
-# Past this many numbers in the test that a split adds up, only each share's range is checked.
-_MAX_SPLIT_TEST = 2**20
 
 
 def period(dtype: str) -> int:
@@ -36,7 +33,7 @@ class Gradients:
     @cached_property
     def shown(self) -> dict[str, Data]:
         """One allowed gradient for each floating input: last writes win, ties split evenly."""
-        flat = self._pull(self._output, self._weights)
+        flat = self._pull()
         return {name: flat[name].reshape(array.shape) for name, array in self._inputs.items()}
 
     def wrong(self, actual: Mapping[str, Data]) -> dict[str, Data]:
@@ -45,10 +42,8 @@ class Gradients:
             return {}
         with np.errstate(all="ignore"):
             outside = self._outside(actual, self.even_range)
-            if outside and any(True for _ in self._ties()):
-                beyond = self._outside(actual, self.range)
-                if beyond or self._splits_add_up(actual):
-                    return beyond
+            if outside and self._has_ties():
+                return self._outside(actual, self.range) or self._unbalanced(actual)
         return outside
 
     @cached_property
@@ -70,11 +65,11 @@ class Gradients:
         }
         return {name: mask for name, mask in masks.items() if mask.any()}
 
-    def _pull(self, start: Array, cotangent: Data) -> dict[str, Data]:
-        totals = {start.serial: cotangent}
+    def _pull(self) -> dict[str, Data]:
+        totals = {self._output.serial: self._weights}
         with np.errstate(all="ignore"):
             for array in self._order:
-                for edge in array.edges if array.serial in totals else ():
+                for edge in array.edges:
                     flow = _onto_parent(edge, totals[array.serial][edge.target] * edge.weight)
                     totals[edge.parent.serial] = totals.get(edge.parent.serial, 0) + flow
         return {name: totals.get(x.serial, np.zeros(x.size)) for name, x in self._inputs.items()}
@@ -87,11 +82,13 @@ class Gradients:
         settled = {}
         with np.errstate(all="ignore"):
             for array in self._order:
-                low, high, magnitude, terms, inexact = totals[array.serial]
+                low, high, magnitude, terms, inexact = totals.pop(array.serial)
                 dtype = array.dtype if array.floating else "float64"
                 error = rounding.bound(dtype, magnitude, np.maximum(terms, 1), inexact > 0)
                 error[rounding.may_overflow(dtype, magnitude)] = math.nan
-                settled[array.serial] = low, high = low - error, high + error
+                low, high = low - error, high + error
+                if not array.edges:
+                    settled[array.serial] = low, high
                 for edge in array.edges:
                     flow = _interval_flow(edge, low, high, free_ties)
                     totals[edge.parent.serial] = totals.get(edge.parent.serial, 0) + flow
@@ -103,36 +100,21 @@ class Gradients:
             ranges[name] = low.reshape(x.shape), high.reshape(x.shape)
         return ranges
 
-    def _ties(self) -> Iterator[tuple[Array, int, int]]:
-        """Pairs of an array's elements between which a target may shift gradient."""
-        for array in self._order:
-            for edge in array.edges:
-                first: dict[int, int] = {}
-                for k in () if edge.tied is None else edge.tied.nonzero()[0]:
-                    other = first.setdefault(edge.target[k], edge.source[k])
-                    if other != edge.source[k]:
-                        yield edge.parent, other, edge.source[k]
+    def _has_ties(self) -> bool:
+        edges = (edge for array in self._order for edge in array.edges)
+        return any(edge.tied is not None and edge.tied.any() for edge in edges)
 
-    def _splits_add_up(self, actual: Mapping[str, Data]) -> bool:
-        """Whether shifting gradient within ties can turn the even split into `actual`."""
-
-        def joined(each: Mapping[str, Data]) -> Data:
-            return np.concatenate([np.ravel(each[name]) for name in self._inputs])
-
-        ties = list(self._ties())
-        if len(ties) * max(len(ties), *(a.size for a in self._order)) > _MAX_SPLIT_TEST:
-            return True
-        shifts = []
-        for array, one, other in ties:
-            shift = np.zeros(array.size)
-            shift[[one, other]] = 1, -1
-            shifts.append(joined(self._pull(array, shift)))
-        low, high = (joined({n: r[k] for n, r in self.even_range.items()}) for k in (0, 1))
-        known = np.isfinite(low)
-        gap = (joined(actual) - joined(self.shown))[known]
-        basis = np.nan_to_num(np.stack(shifts, 1)[known], posinf=0, neginf=0)
-        rest = gap - basis @ np.linalg.lstsq(basis, gap)[0]
-        return bool(np.abs(rest).max() <= (high - low)[known].max() + 1e-9 * np.abs(gap).max())
+    def _unbalanced(self, actual: Mapping[str, Data]) -> dict[str, Data]:
+        """The elements that share in a tie whose shares do not add up."""
+        inputs = list(self._inputs.values())
+        gap = np.concatenate([np.ravel(actual[name] - self.shown[name]) for name in self._inputs])
+        room = np.concatenate([np.ravel(high - low) for low, high in self.even_range.values()])
+        wrong = ties.unbalanced(
+            self._order, inputs, gap, np.where(np.isfinite(gap), room, math.inf)
+        )
+        masks = np.split(wrong, np.cumsum([x.size for x in inputs])[:-1])
+        pairs = zip(self._inputs.items(), masks, strict=True)
+        return {name: mask.reshape(x.shape) for (name, x), mask in pairs if mask.any()}
 
 
 def _onto_parent(edge: Edge, flow: Data) -> Data:

@@ -34,7 +34,7 @@ def axis_of(axis: int, ndim: int) -> int:
 def integers(index: Any) -> Data:
     data = index_data(index)
     if data.dtype.kind not in "iu":
-        raise Invalid("an index must hold integers")
+        raise Invalid("an index must hold integers, of at most 64 bits")
     return data
 
 
@@ -75,7 +75,7 @@ def by_key(shape: Shape, key: Any, mode: str | None = None) -> Data:
     for part in found:
         value = part.plain
         if part.role is Role.INDEX or (mode and part.role is Role.INT):
-            grid, value = _under_mode(grid, part.axis, shape[part.axis], np.asarray(value), mode)
+            grid, value = _under_mode(grid, part.axis, shape[part.axis], integers(value), mode)
         plain.append(value)
     return _pick(grid, plain)
 
@@ -178,6 +178,8 @@ def by_coordinates(shape: Shape, index: Any, batch_dims: int = 0, mode: str | No
 
 def bools(mask: Any) -> Data:
     data = np.asarray(definite(mask))
+    if isinstance(mask, list) and not data.size:
+        return data.astype(bool)
     if data.dtype.kind != "b":
         raise Invalid("a mask must hold bools")
     return data

@@ -14,7 +14,8 @@ def read(x: Array, found: Data, mode: str | None = None, fill_value: Any = None)
     if mode not in ("fill", "drop"):
         return move(found, x)
     if fill_value is None and not x.floating:
-        raise Refused(f'mode="{mode}" needs a fill_value for an array of {x.dtype}')
+        problem = f'mode="{mode}" needs a fill_value for an array of {x.dtype}'
+        raise Refused(problem, "add one, such as fill_value=0")
     fill = cast(math.nan if fill_value is None else fill_value, x.dtype)
     return move(np.where(found == positions.NOWHERE, x.size, found), x, fill)
 

@@ -5,13 +5,16 @@ import math
 import numpy as np
 
 from gatherdiff.language import dtypes
+from gatherdiff.language.limits import MAX_ELEMENTS
 from gatherdiff.oracle import rounding
 from gatherdiff.oracle.arrays import (
     ANYTHING,
     Array,
     Data,
     Edge,
+    Refused,
     Undetermined,
+    allocatable,
     anything_where,
     move,
 )
@@ -46,16 +49,22 @@ def last_wins(members: Array, slots: Data, count: int, one_value: bool) -> Array
     if one_value or count == slots.size:
         return shown
     competing = np.bincount(slots, minlength=count)[slots] > 1
-    rivals: dict[int, list[frozenset[object]]] = {}
-    values = members.data.ravel().tolist()
+    rivals: dict[int, set[frozenset[object]]] = {}
+    # One NaN object for all, since a set tells NaNs apart by identity.
+    values = [v if v == v else math.nan for v in members.data.ravel().tolist()]
     for member in competing.nonzero()[0].tolist():
         own = None if members.choices is None else members.choices[member]
-        rivals.setdefault(slots[member], []).append(
+        rivals.setdefault(slots[member], set()).add(
             frozenset([values[member]]) if own is None else own
         )
+    candidates = sum(len(each) for sets in rivals.values() for each in sets)
+    if candidates > MAX_ELEMENTS:
+        problem = f"a write has more candidates than the limit of {MAX_ELEMENTS:,}"
+        raise Refused(problem, "repeat fewer indices")
+    allocatable([candidates])
     choices = np.full(count, None) if shown.choices is None else shown.choices.copy()
     for slot, sets in rivals.items():
-        union = ANYTHING.union(*set(sets)) if all(sets) else ANYTHING
+        union = ANYTHING.union(*sets) if all(sets) else ANYTHING
         choices[slot] = None if len(union) == 1 else union
     winner = (last[slots] == np.arange(slots.size)).astype(float)
     edge = Edge(members, np.arange(slots.size), slots, winner, np.where(competing, math.inf, 0.0))
@@ -80,7 +89,8 @@ def _integer_mean(members: Array, slots: Data, total: Data, unsure: Data) -> Arr
         raise Undetermined("bools have no mean")
     terms = np.bincount(slots, minlength=total.size)
     magnitude = np.bincount(slots, np.abs(members.wide()), total.size)
-    unsure = unsure | (np.maximum(magnitude, terms) > np.iinfo(members.dtype).max)
+    # `magnitude` is a float, too coarse to tell whether a sum near 2**63 fits.
+    unsure = unsure | (np.maximum(magnitude, terms) > min(np.iinfo(members.dtype).max, 2**62))
     floor, rest = np.divmod(total, np.where(unsure, 1, terms).astype(total.dtype))
     choices = np.full(total.size, None)
     for slot in ((total < 0) & (rest != 0)).nonzero()[0]:
@@ -118,7 +128,10 @@ def _product(members: Array, slots: Data, count: int, reduce: str) -> Array:
     # A partial product can overflow although a zero comes later.
     largest = _by_slot(np.multiply, np.maximum(sizes, 1), slots, count)
     unsure = _any(members.unsure(), slots, count) | rounding.may_overflow(dtype, largest)
+    # And it can underflow although a large factor comes later.
+    smallest = _by_slot(np.multiply, np.where(sizes > 0, np.minimum(sizes, 1), 1), slots, count)
     wild = _any(~np.isfinite(values), slots, count)
+    unsure |= rounding.may_underflow(dtype, smallest) & ((largest > 1) | wild)
     if dtype in dtypes.COMPLEX:
         unsure |= wild
 
@@ -128,7 +141,8 @@ def _product(members: Array, slots: Data, count: int, reduce: str) -> Array:
     weight = np.where(np.bincount(slots, zero, count)[slots] > zero, 0, others).real
     rough = fraction | (rounding.bound(dtype, largest, 1, fraction) > 0)
     error = rounding.bound(dtype, np.abs(weight), terms[slots] + 1, rough[slots])
-    error += _unknown(unsure | wild | _any(margin > 0, slots, count))[slots]
+    lost = rounding.may_underflow("float64", smallest)
+    error += _unknown(unsure | wild | lost | _any(margin > 0, slots, count))[slots]
     edge = Edge(members, np.arange(slots.size), slots, weight, error)
     return Array(product.astype(dtypes.NUMPY[dtype]), [edge], anything_where(unsure), slack)
 

@@ -42,3 +42,8 @@ def bound(dtype: str, magnitude: Data, terms: Data | int, fraction: Data) -> Dat
 def may_overflow(dtype: str, magnitude: Data) -> Data:
     result: Data = magnitude > _format(dtype)[1]
     return result
+
+
+def may_underflow(dtype: str, magnitude: Data) -> Data:
+    result: Data = magnitude < _format(dtype)[2]
+    return result

@@ -65,14 +65,14 @@ def _assigned(shape: Shape, onto: Shape) -> Data:
         raise Invalid(f"a value of shape {shape} does not broadcast to {onto}") from None
 
 
-def _check_assignment(x: Array, key: Any, v: Any) -> None:
-    """NumPy refuses some values of too high a rank that would broadcast, so it is asked."""
-    plain = tuple(part.plain for part in parts(key, x.ndim))
-    value = np.zeros(shape_of(v), bool)
-    try:
-        np.empty(x.shape)[plain] = value.tolist() if isinstance(v, list) else value
-    except (TypeError, ValueError) as error:
-        raise Invalid(str(error)) from None
+def _check_assignment(x: Array, key: Any, v: Any, found: Data) -> None:
+    """In three cases NumPy does not drop the leading axes of 1 from a value of too high a rank."""
+    each = parts(key, x.ndim)
+    basic = not any(p.role is Role.MASK or (p.role is Role.INDEX and p.plain.ndim) for p in each)
+    one_element = not found.ndim and all(p.role is not Role.ELLIPSIS for p in each)
+    whole_mask = len(each) == 1 and each[0].role is Role.MASK and each[0].span == x.ndim
+    if one_element or whole_mask or (basic and isinstance(v, list)):
+        raise Invalid(f"a value of shape {shape_of(v)} has too many axes for {found.shape}")
 
 
 def setitem(x: Array, key: Any, v: Any, operator: str | None) -> Array:
@@ -80,7 +80,7 @@ def setitem(x: Array, key: Any, v: Any, operator: str | None) -> Array:
     if operator is not None:
         v = _updated(x, key, found, v, operator)
     if len(shape_of(v)) > found.ndim:
-        _check_assignment(x, key, v)
+        _check_assignment(x, key, v, found)
     return write(x, found, v, None)
 
 
@@ -108,8 +108,7 @@ def at(x: Array, key: Any, v: Any, reduce: str | None, mode: str | None) -> Arra
     if len(shape_of(v)) > found.ndim:
         if reduce is not None:
             raise Invalid(f"a value of shape {shape_of(v)} does not broadcast to {found.shape}")
-        if mode is None:
-            _check_assignment(x, key, v)
+        _check_assignment(x, key, v, found)
     return write(x, found, v, reduce)
 
 
@@ -124,7 +123,8 @@ def scatter(
 ) -> Array:
     found = positions.by_gather(x.shape, axis, index, mode)
     if isinstance(src, Array | list):
-        src = src if isinstance(src, Array) else cast(src, x.dtype)
+        if isinstance(src, list):
+            src = cast(src, x.dtype) if reduce is None else _operand(src, x.dtype)
         if src.ndim != found.ndim or any(map(python.lt, src.shape, found.shape)):
             raise Invalid(f"src, of shape {src.shape}, does not cover the index {found.shape}")
         if src.shape != found.shape:
