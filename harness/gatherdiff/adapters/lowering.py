@@ -133,7 +133,7 @@ class _Printer:
         program: Program,
         expected: Expected,
         build: Build,
-        copies: dict[int, tuple[bool, bool]],
+        copies: dict[int, memory.Copies],
     ) -> None:
         self.program, self.steps, self.build, self.copies = program, expected.steps, build, copies
         self.inputs = program.input_names()
@@ -206,17 +206,22 @@ class _Printer:
             fields["parts"] = fields["key"] if isinstance(key, Items) else f"({fields['key']},)"
             fields["key"] = printer.subscript(key, self.recall)
             fields["sign"] = ARITHMETIC.get(step.get("operator"), "")
-        if spelling.in_place:
-            copy_array, copy_value = self.copies[number]
-            if copy_array:
-                self.body.append(f"{fields['x']} = {self.copy(fields['x'])}")
-            if copy_value:
-                fields["v"] = self.copy(fields["v"])
+        after = self.prepare(fields, self.copies[number]) if spelling.in_place else ""
         self.lines.append(len(self.body) + 2)
         form = spelling.form
-        return (form if isinstance(form, str) else form(Site(step, node, self.recall))).format(
-            **fields
-        )
+        form = form if isinstance(form, str) else form(Site(step, node, self.recall))
+        return form.format(**fields) + after
+
+    def prepare(self, fields: dict[str, str], copies: memory.Copies) -> str:
+        """Make the copies that a write in place needs. Returns the source to follow the write."""
+        name = fields["x"]
+        while copies.apart and (fields["x"] == name or fields["x"] in self.taken):
+            fields["x"] += "_new"
+        if copies.array:
+            self.body.append(f"{fields['x']} = {self.copy(name)}")
+        if copies.value:
+            fields["v"] = self.copy(fields["v"])
+        return f"; {name} = {fields['x']}" if copies.apart else ""
 
     def copy(self, code: str) -> str:
         form = self.build.spellings["copy"][0].form

@@ -22,8 +22,16 @@ class _Held:
     view: bool = False
 
 
-def copies(program: Program, expected: Expected) -> dict[int, tuple[bool, bool]]:
-    """For each `setitem`, by call number: whether to copy its array, and whether its value."""
+@dataclass(frozen=True)
+class Copies:
+    array: bool
+    value: bool
+    # The key reads the array too, so it must not see the copy that is being written.
+    apart: bool
+
+
+def copies(program: Program, expected: Expected) -> dict[int, Copies]:
+    """For each `setitem`, by call number."""
     tracker = _Tracker(expected.steps)
     for position, statement in enumerate(program.statements):
         later = program.statements[position + 1 :]
@@ -46,7 +54,7 @@ class _Tracker:
         self.protected: set[int] = set()
         # At a write, the other names that are still to be read.
         self.others: set[str] = set()
-        self.copies: dict[int, tuple[bool, bool]] = {}
+        self.copies: dict[int, Copies] = {}
 
     def visit(self, node: Expression) -> list[_Held]:
         if isinstance(node, Name):
@@ -60,7 +68,7 @@ class _Tracker:
             (x,), key = inner[:2]
             self.protected.update(held.block for held in key)
             if node.op == "setitem":
-                return [self.write(step, x, inner[2])]
+                return [self.write(step, x, key, inner[2])]
             return [_Held(x.block, view=True) if _may_be_basic(step) else made]
         if node.op not in _KEEP_NOTHING:
             self.protected.update(held.block for each in inner for held in each)
@@ -68,10 +76,11 @@ class _Tracker:
             self.protected.add(made.block)
         return [_Held(inner[0][0].block, view=True) if node.op in VIEWS else made]
 
-    def write(self, step: Step, x: _Held, value: list[_Held]) -> _Held:
+    def write(self, step: Step, x: _Held, key: list[_Held], value: list[_Held]) -> _Held:
         shared = any(self.names[name].block == x.block for name in self.others & self.names.keys())
         copy = x.view or shared or x.block in self.protected
-        self.copies[self.number] = copy, not copy and any(v.block == x.block for v in value)
+        in_value, in_key = (any(each.block == x.block for each in part) for part in (value, key))
+        self.copies[self.number] = Copies(copy, in_value, in_key)
         if step.operator == "multiply":
             self.protected.update(held.block for held in value)
         return _Held(self.number) if copy else x

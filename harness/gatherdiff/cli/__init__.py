@@ -1,0 +1,38 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is quick."""
+
+import signal
+import sys
+
+import typer
+
+from gatherdiff.cli.accept import accept
+from gatherdiff.cli.check import check
+from gatherdiff.cli.generate import generate
+from gatherdiff.cli.run import run
+from gatherdiff.cli.targets import targets
+from gatherdiff.errors import GatherdiffError
+
+app = typer.Typer(
+    help="Differential tests of tensor indexing in PyTorch, Paddle, TensorFlow and JAX.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (run, check, generate, accept, targets):
+    app.command()(command)
+
+
+def main() -> None:
+    # A CI server cancels a job with SIGTERM, and should get a report as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="gatherdiff")
+    except GatherdiffError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(error.status)
+    except Exception:
+        # Python's own status would be 1, which means a new finding.
+        sys.excepthook(*sys.exc_info())
+        typer.echo("error: gatherdiff is at fault. Please report the lines above.", err=True)
+        sys.exit(3)

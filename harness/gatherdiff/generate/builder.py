@@ -1,6 +1,7 @@
 """Turning arrays and steps into the statements of a program."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,16 @@ _NAMES = {
     "result": ("y",),
 }
 
+# The role of a parameter's arrays, where it is not "value".
+ROLES = {"x": "x", "key": "index", "index": "index", "mask": "mask", "arrays": "x"}
+
 # Gives the expression for an array that has no name yet, from the array and its role.
 Presenter = Callable[[Array, str], Expression]
+
+
+def names_for(role: str) -> Iterator[str]:
+    yield from _NAMES[role]
+    yield from (f"{_NAMES[role][0]}{number}" for number in itertools.count(2))
 
 
 def creation(array: Array) -> Call:
@@ -75,8 +84,7 @@ class Builder:
 
     def fresh(self, role: str) -> str:
         taken = {statement.name for statement in self.statements}
-        numbered = (f"{_NAMES[role][0]}{n}" for n in range(2, len(taken) + 3))
-        return next(name for name in (*_NAMES[role], *numbered) if name not in taken)
+        return next(name for name in names_for(role) if name not in taken)
 
     def assign(self, name: str, value: Expression) -> Name:
         self.statements.append(Statement(name, value))
@@ -115,9 +123,8 @@ class Builder:
             role = "mask" if role == "index" and value.dtype == "bool" else role
             return (present if present and role != "x" else self.input)(value, role)
 
-        roles = {"x": "x", "key": "index", "index": "index", "mask": "mask", "arrays": "x"}
         arguments = {
-            parameter: expression(node(value, roles.get(parameter, "value")))
+            parameter: expression(node(value, ROLES.get(parameter, "value")))
             for parameter, value in step.arguments.items()
         }
         written = arguments["x"] if step.op == "setitem" else Name(name)

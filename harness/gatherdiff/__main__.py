@@ -1,0 +1,5 @@
+"""`python -m gatherdiff`."""
+
+from gatherdiff.cli import main
+
+main()

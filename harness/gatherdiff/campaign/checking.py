@@ -1,0 +1,41 @@
+"""Checking given programs on given targets, with no generation and no grouping."""
+
+from dataclasses import dataclass
+
+from gatherdiff.judge.trials import Subject, Trial, attempt
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.targets.process import Worker
+from gatherdiff.targets.target import Target
+from gatherdiff.triage.probes import FindingProbe, of_trial
+
+
+@dataclass(frozen=True)
+class Checked:
+    target: Target
+    # One for each choice of spellings, the first in rank first.
+    runs: list[tuple[Verdict, Trial]]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.runs[0][0] if self.runs else Verdict.UNSUPPORTED
+
+
+def check(subject: Subject, target: Target) -> Checked:
+    with target.worker() as worker:
+        runs = [_confirmed(worker, trial) for trial in attempt(worker, [subject])[0]]
+    return Checked(target, sorted(runs, key=lambda run: run[0].rank))
+
+
+def _confirmed(worker: Worker, trial: Trial) -> tuple[Verdict, Trial]:
+    """A finding stands if two runs in a row agree on it, the second in a fresh process."""
+    if not trial.verdict.is_finding:
+        return trial.verdict, trial
+    probe = FindingProbe(worker)
+    (second,) = probe.again(of_trial(trial)).trials
+    if second.verdict is not trial.verdict:
+        (third,) = probe.again(of_trial(second)).trials
+        was_fresh = not trial.outcome.position and trial.verdict is not Verdict.HANG
+        if was_fresh or third.verdict is not second.verdict:
+            return Verdict.FLAKY, trial
+    worker.refresh()
+    return second.verdict, second

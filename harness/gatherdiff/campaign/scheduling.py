@@ -1,0 +1,109 @@
+"""Sharing a few threads fairly among lanes of work, within a budget of time."""
+
+import math
+import threading
+import time
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from gatherdiff.errors import GatherdiffError
+
+Task = Callable[[], None]
+
+_TICK = 0.2
+# After the budget, a program that is still running gets this long before its worker is killed.
+_GRACE = 10
+
+
+class Clock:
+    """The last part of the budget is kept for finishing the reductions that are under way."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self.seconds = seconds
+        self.start = time.monotonic()
+        self._end = math.inf if seconds is None else self.start + seconds
+        self._closing = self._end - min((seconds or 0) / 10, 15)
+
+    def stop(self) -> None:
+        self._end = self._closing = -math.inf
+
+    def closing(self) -> bool:
+        return time.monotonic() >= self._closing
+
+    def out_of_time(self) -> bool:
+        return time.monotonic() >= self._end
+
+    def overdue(self) -> bool:
+        return time.monotonic() >= self._end + _GRACE
+
+
+class Lane(ABC):
+    # An urgent lane goes first whatever it has used, since others pile up work for it.
+    urgent = False
+
+    def __init__(self) -> None:
+        self.error: str | None = None
+        self.seconds = 0.0
+        self.active = 0
+
+    @abstractmethod
+    def task(self) -> Task | None:
+        """Claim something that can be done now. Called by one thread at a time."""
+
+    @abstractmethod
+    def abort(self) -> None:
+        """Make the tasks under way fail at once."""
+
+
+def drive(lanes: Sequence[Lane], jobs: int, clock: Clock, tick: Callable[[], None]) -> bool:
+    """Work until no lane has a task. Returns False if Ctrl-C cut that short."""
+    changed = threading.Condition()
+
+    def claim() -> tuple[Lane, Task] | None:
+        with changed:
+            while not clock.closing():
+                # A second task in a lane needs a second worker, so idle lanes come first.
+                for lane in sorted(lanes, key=lambda it: (not it.urgent, it.active, it.seconds)):
+                    if lane.error is None and (task := lane.task()):
+                        lane.active += 1
+                        return lane, task
+                if not any(lane.active for lane in lanes):
+                    break
+                changed.wait(_TICK)
+        return None
+
+    def work() -> None:
+        while claimed := claim():
+            (lane, task), start = claimed, time.monotonic()
+            try:
+                task()
+            except GatherdiffError as error:
+                # Past the end, it is the abort that makes tasks fail.
+                lane.error = lane.error or (None if clock.overdue() else str(error))
+            except Exception:
+                lane.error = (
+                    f"gatherdiff is at fault. Please report this:\n{traceback.format_exc()}"
+                )
+            with changed:
+                lane.active -= 1
+                lane.seconds += time.monotonic() - start
+                changed.notify_all()
+
+    finished = True
+    with ThreadPoolExecutor(jobs) as pool:
+        running = [pool.submit(work) for _ in range(jobs)]
+        try:
+            while wait(running, _TICK).not_done and not clock.overdue():
+                tick()
+        except KeyboardInterrupt:
+            finished = False
+        finally:
+            clock.stop()
+            for lane in lanes:
+                if lane.active:
+                    lane.abort()
+    for each in running:
+        each.result()
+    return finished

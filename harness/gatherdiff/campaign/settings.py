@@ -1,0 +1,58 @@
+"""Defaults from `[tool.gatherdiff]` in the nearest `pyproject.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from gatherdiff.errors import UsageError
+from gatherdiff.language.source import nearest
+
+_PLURALS = {"target": "targets"}
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    targets: list[str] = []
+    programs: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    minutes: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    seed: int = 0
+    cases: list[str] = []
+    no_cases: bool = False
+    only: list[str] = []
+    jobs: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    memory: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    out: str | None = None
+
+
+def load(start: Path) -> Settings:
+    """Paths in the file are relative to the file."""
+    files = (folder / "pyproject.toml" for folder in (start, *start.parents))
+    path = next((file for file in files if file.is_file()), None)
+    if path is None:
+        return Settings()
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig")).get("tool", {})
+        settings = msgspec.convert(_named(table.get("gatherdiff", {}), path), Settings)
+    except (OSError, ValueError, AttributeError) as error:
+        raise UsageError(f"{path}: cannot read [tool.gatherdiff]: {error}") from None
+    return msgspec.structs.replace(
+        settings,
+        cases=[str(path.parent / each) for each in settings.cases],
+        out=settings.out and str(path.parent / settings.out),
+    )
+
+
+def _named(table: dict[str, object], path: Path) -> dict[str, object]:
+    """Keys may be written as their flags are, and a list of one as that one."""
+    fields, named = Settings.__struct_fields__, {}
+    for key, value in table.items():
+        name = key.lower().replace("-", "_")
+        name = _PLURALS.get(name, name)
+        if name not in fields:
+            raise UsageError(f"{path}: [tool.gatherdiff] has no key {key}; {nearest(name, fields)}")
+        if name in named:
+            raise UsageError(f"{path}: [tool.gatherdiff] sets {name} twice; keep one")
+        listed = isinstance(value, str) and isinstance(getattr(Settings(), name), list)
+        named[name] = [value] if listed else value
+    return named

@@ -1,0 +1,55 @@
+"""Comparing two releases, outcome against outcome."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from gatherdiff.judge.trials import Trial
+from gatherdiff.judge.verdicts import Verdict, mismatch
+
+
+class ChangeKind(StrEnum):
+    REGRESSION = "regression"
+    NOW_REJECTS = "now-rejects"
+    NOW_ACCEPTS = "now-accepts"
+    RESULT_CHANGED = "result-changed"
+    FIX = "fix"
+
+
+def change(old: Trial, new: Trial) -> ChangeKind | None:
+    """Both trials are of one program in the same spellings."""
+    if old.verdict.is_finding != new.verdict.is_finding:
+        if digest(old) == digest(new):
+            # The contract moved, and the framework did not.
+            return None
+        return ChangeKind.FIX if old.verdict.is_finding else ChangeKind.REGRESSION
+    # A bug often returns whatever was in memory, so the same bug on both sides is no change.
+    if old.verdict is new.verdict and (old.verdict.is_finding or old.verdict is Verdict.AGREES):
+        return None
+    if old.subject.expected.undefined is not None:
+        return None
+    before, after = _progress(old), _progress(new)
+    if before != after:
+        return ChangeKind.NOW_ACCEPTS if after > before else ChangeKind.NOW_REJECTS
+    if old.outcome.values is None or digest(old) == digest(new):
+        return None
+    allowed = old.judgment.expected
+    if allowed.output is not None and not old.verdict.is_finding:
+        another_pick = mismatch(allowed, new.outcome) in (None, Verdict.REJECTS)
+        return None if another_pick else ChangeKind.RESULT_CHANGED
+    return ChangeKind.RESULT_CHANGED
+
+
+def _progress(trial: Trial) -> int:
+    """0 for no result, 1 if the backward pass raised, 2 if nothing did."""
+    return (trial.outcome.values is not None) + (trial.outcome.error is None)
+
+
+def digest(trial: Trial) -> int:
+    """Equal, within one process, for outcomes that differ in no more than an error's message."""
+    outcome = trial.outcome
+    arrays = [] if outcome.values is None else [outcome.values, *(outcome.grads or {}).values()]
+    # Adding zero makes -0.0 and 0.0 alike, and NaN has many bit patterns.
+    with np.errstate(all="ignore"):
+        contents = tuple((a.shape, np.where(a == a, a + 0, np.nan).tobytes()) for a in arrays)
+    return hash((outcome.death, outcome.error is None, outcome.dtype, outcome.mutated, contents))

@@ -1,0 +1,63 @@
+"""What `check` prints."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from gatherdiff.campaign.checking import Checked
+from gatherdiff.judge.descriptions import (
+    describe_expected,
+    describe_outcome,
+    expected_json,
+    outcome_json,
+)
+from gatherdiff.judge.trials import Subject
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.printer import show
+from gatherdiff.report.text import labelled, printable
+
+
+def check_summary(subject: Subject, results: Sequence[Checked]) -> str:
+    lines = [
+        show(subject.program).rstrip(),
+        labelled("oracle", describe_expected(subject.expected), 99),
+    ]
+    if subject.program.origin != "<program>":
+        lines.insert(0, f"{subject.program.origin}:")
+    for checked in results:
+        lines.append(f"{checked.target.label}: {checked.verdict}")
+        for verdict, trial in checked.runs:
+            if len(checked.runs) > 1:
+                lines.append(labelled("via", f"{', '.join(trial.spellings)}: {verdict}"))
+            if verdict is not Verdict.AGREES:
+                lines.append(labelled("source", trial.job.lowered.source, 99))
+                lines.append(labelled("actual", describe_outcome(trial.outcome), 12))
+                lines += [labelled("rule", f"{r.title}\n{r.link}") for r in trial.judgment.rules]
+    return printable("\n".join(lines)) + "\n"
+
+
+def check_json(subject: Subject, results: Sequence[Checked]) -> str:
+    record = {
+        "program": show(subject.program),
+        "oracle": expected_json(subject.expected),
+        "results": [_result(checked) for checked in results],
+    }
+    return json.dumps(record, allow_nan=False)
+
+
+def _result(checked: Checked) -> dict[str, Any]:
+    result = {
+        "target": checked.target.label,
+        "verdict": checked.verdict,
+        "version": checked.target.version,
+    }
+    if not checked.runs:
+        return result
+    _, trial = checked.runs[0]
+    return {
+        **result,
+        **outcome_json(trial.outcome),
+        "source": trial.job.lowered.source,
+        "rules": [{"title": rule.title, "link": rule.link} for rule in trial.judgment.rules],
+        "spellings": [{"via": t.spellings, "verdict": verdict} for verdict, t in checked.runs],
+    }

@@ -1,0 +1,41 @@
+"""The docs page on how indexing differs between frameworks, made from the contracts' rules."""
+
+from gatherdiff.adapters import registry
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.report.text import fenced
+
+_INTRODUCTION = """\
+# How indexing differs between frameworks
+
+Each entry is a way in which a framework departs from NumPy on purpose, or promises nothing.
+gatherdiff checks the framework against these rules, and its tests run every example on the real
+releases. What is not here and still differs is a finding.
+
+The examples are in [the program language](language.md). To see one side by side, with the native
+source, run `gatherdiff check -c '...' --target torch --target jax`.
+
+`python -m gatherdiff.report.differences` writes this page from the contracts."""
+_ORDER = ("torch", "paddle", "tensorflow", "jax", "numpy")
+
+
+def page() -> str:
+    adapters = [registry.load(name) for name in _ORDER]
+    contents = " · ".join(f"[{each.title}](#{each.title.lower()})" for each in adapters)
+    sections = [_INTRODUCTION, contents]
+    for adapter in adapters:
+        sections += [f"## {adapter.title}", *map(_entry, adapter.contract)]
+    return "\n\n".join(sections) + "\n"
+
+
+def _entry(rule: Rule) -> str:
+    facts = [
+        f"[{'Documented' if rule.promised else 'Not promised'}]({rule.link})",
+        f"releases `{rule.versions}`" if rule.versions else "all releases",
+        *([f"modes {', '.join(rule.modes)}"] if rule.modes else []),
+        ", ".join(f"`{name.replace('/', ' via ')}`" for name in rule.on),
+    ]
+    return f"**{rule.title}**\n{' · '.join(facts)}\n\n{fenced(rule.example, 'python')}"
+
+
+if __name__ == "__main__":
+    print(page(), end="")

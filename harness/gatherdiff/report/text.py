@@ -1,0 +1,29 @@
+"""Keeping text from users and frameworks as text."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """With control characters written out, so that they reach no terminal or page."""
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def fenced(text: str, language: str = "text") -> str:
+    """A Markdown code block that its content cannot end."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
+
+
+def inline(text: str) -> str:
+    """One line of Markdown that renders as exactly this text."""
+    return re.sub(r"([\\`*_\[\]<>|#&~@])", r"\\\1", printable(" ".join(text.split())))
+
+
+def labelled(label: str, text: str, most: int = 6) -> str:
+    """For a terminal: the first lines of `text`, in a column beside a label."""
+    lines = [line if len(line) <= 300 else f"{line[:300]}..." for line in text.splitlines()]
+    return f"  {label + ':':<10}" + f"\n{'':12}".join(
+        [line for line in lines if line.strip()][:most]
+    )

@@ -1,0 +1,1 @@
+"""From raw mismatches to findings: confirm, reduce, group, match known issues, and reproduce."""

@@ -1,0 +1,32 @@
+"""Finding the earlier program that damaged a process, when a failure does not repeat alone."""
+
+from collections.abc import Callable, Sequence
+
+from gatherdiff.judge.trials import Trial
+from gatherdiff.targets.process import Worker
+from gatherdiff.targets.protocol import Job
+from gatherdiff.triage.probes import run
+
+
+def culprit(worker: Worker, victim: Trial, out_of_time: Callable[[], bool]) -> Job | None:
+    """The one earlier job after which the victim fails in a fresh process, if there is one."""
+
+    def harms(jobs: Sequence[Job]) -> bool:
+        worker.refresh()
+        # A death replaces the process, so it also shows damage that was done before.
+        died = any(outcome.death for outcome in worker.run(jobs))
+        return died or run(worker, victim.subject, victim.job).verdict.is_finding
+
+    earlier = victim.outcome.history[: victim.outcome.position]
+    # Damage tends to show soon, so recent jobs are tried first.
+    count = 1
+    while not harms(suspects := earlier[-count:]):
+        if count >= len(earlier) or out_of_time():
+            return None
+        count *= 8
+    while len(suspects) > 1 and not out_of_time():
+        half = len(suspects) // 2
+        suspects = suspects[half:] if harms(suspects[half:]) else suspects[:half]
+    guilty = len(suspects) == 1 and harms(suspects)
+    worker.refresh()
+    return suspects[0] if guilty else None

@@ -1,0 +1,61 @@
+"""The features of a call within its program: its own, and where its operands come from."""
+
+from collections.abc import Iterator
+
+from gatherdiff.adapters.memory import VIEWS
+from gatherdiff.judge.trials import Subject
+from gatherdiff.language.operations import OPERATIONS, Family
+from gatherdiff.language.program import Program
+from gatherdiff.oracle.keys import as_tuple
+from gatherdiff.triage import editing, features
+
+_OPERANDS = {
+    "x": "array",
+    "key": "index",
+    "index": "index",
+    "mask": "mask",
+    "v": "value",
+    "src": "value",
+}
+_USED = "result used further"
+
+
+def _origins(subject: Subject, number: int) -> dict[str, str]:
+    """Features that say how an operand was made, each with that operand's parameter."""
+    step, found = subject.expected.steps[number], {}
+    for parameter, operand in _OPERANDS.items():
+        for each in as_tuple(step.get(parameter)):
+            if (op := editing.origin(subject, each)) is not None:
+                constant = OPERATIONS[op].family is Family.INPUT
+                kind = "constant" if constant else "view" if op in (*VIEWS, "getitem") else "result"
+                found[f"{operand} is a {kind}"] = parameter
+    return found
+
+
+def _is_used(subject: Subject, number: int) -> bool:
+    return number < len(subject.expected.steps) - 1
+
+
+def features_at(subject: Subject, number: int) -> frozenset[str]:
+    own = features.features_of(subject.expected.steps[number])
+    return own.union(_origins(subject, number), [_USED] * _is_used(subject, number))
+
+
+def has(subject: Subject, number: int, name: str) -> bool:
+    if name in features.FEATURES or name.startswith(features.INVALID):
+        return features.has(subject.expected.steps[number], name)
+    return _is_used(subject, number) if name == _USED else name in _origins(subject, number)
+
+
+def without(subject: Subject, number: int, name: str) -> Iterator[Program]:
+    """Programs that lack one feature of the call. There is none for being invalid."""
+    step = subject.expected.steps[number]
+    if name in features.FEATURES:
+        for new in features.edited(step, features.FEATURES[name]):
+            yield editing.with_step(subject, number, new)
+    elif name == _USED:
+        yield editing.ending_at(subject, number)
+    elif parameter := _origins(subject, number).get(name):
+        yield editing.with_step(
+            subject, number, editing.renewed(step, parameter), keep_origin=False
+        )

@@ -1,0 +1,71 @@
+"""The features of a call, each with ways to take it out.
+
+A feature is a generator function. It yields nothing for a step that lacks it, and otherwise
+steps that are alike but for that feature (or None, if it cannot make one). Features nest: a bool
+scalar is also a mask. So a step can always be made plainer without gaining a feature.
+"""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
+
+from gatherdiff.oracle.arrays import Invalid, Refused, Undetermined
+from gatherdiff.oracle.indices import indices
+from gatherdiff.oracle.steps import NotKnown, Step
+from gatherdiff.triage.features import dtypes, keys, options, positions, shapes, values
+from gatherdiff.triage.resizing import fitted
+
+Feature = Callable[[Step], Iterator[Step | None]]
+
+# The names are hashed into ids, so renaming one makes old findings look new.
+FEATURES: Mapping[str, Feature] = {
+    **options.FEATURES,
+    **dtypes.FEATURES,
+    **keys.FEATURES,
+    **shapes.FEATURES,
+    **positions.FEATURES,
+    **values.FEATURES,
+}
+INVALID = "invalid: "
+_MALFORMED = (Invalid, NotKnown, Refused, Undetermined)
+
+
+def edited(step: Step, edits: Feature) -> list[Step]:
+    """What `edits` yields, up to the point where it finds the step too malformed to work on."""
+    found = []
+    with contextlib.suppress(*_MALFORMED), np.errstate(all="ignore"):
+        for new in edits(step) if "x" in step.arguments else ():
+            if new is not None:
+                found.append(fitted(step, new))
+    return found
+
+
+def has(step: Step, name: str) -> bool:
+    if name.startswith(INVALID):
+        return name == flaw(step)
+    try:
+        with np.errstate(all="ignore"):
+            return "x" in step.arguments and any(True for _ in FEATURES[name](step))
+    except _MALFORMED:
+        return False
+
+
+def flaw(step: Step) -> str | None:
+    """Which precondition an invalid step breaks, in words that leave out its sizes."""
+    try:
+        step.evaluate()
+    except Invalid as error:
+        words = re.sub(r"[(\[].*?[)\]]|-?\b\d+|[^\w\s]", "", str(error)).split()
+        bounds = "bounds" in words or "empty" in words
+        if bounds and any(index.out_of_range for index in indices(step)):
+            return f"{INVALID}an index is out of range"
+        return INVALID + " ".join(words)
+    except _MALFORMED:
+        pass
+    return None
+
+
+def features_of(step: Step) -> frozenset[str]:
+    return frozenset(filter(None, [flaw(step), *(name for name in FEATURES if has(step, name))]))

@@ -1,0 +1,111 @@
+"""The triage of one target: from its raw trials to confirmed groups."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from gatherdiff.adapters.adapter import Build
+from gatherdiff.judge.trials import Subject, Trial
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.program import Program
+from gatherdiff.targets.process import Worker
+from gatherdiff.targets.protocol import Job
+from gatherdiff.triage import blame, context, known
+from gatherdiff.triage.groups import Cause, Group
+from gatherdiff.triage.probes import DamageProbe, FindingProbe, of_trial
+from gatherdiff.triage.sorting import Sorter
+
+# A crash costs a fork and a hang costs seconds, so crashes are avoided later, and not always.
+_CRASHES_BEFORE_AVOIDING = 20
+_STILL_TRIED = 10
+
+
+class Findings:
+    def __init__(self, build: Build, out_of_time: Callable[[], bool]) -> None:
+        self.sorter = Sorter(build.adapter.name, build.mode_name, out_of_time)
+        # Known issues that should show on this release, and do not.
+        self.fixed: list[Group] = []
+        self._build, self._out_of_time = build, out_of_time
+        # Known issues that no case can show alone, such as flaky ones.
+        self._by_id: dict[str, Program] = {}
+        # Replaced and never changed, since other threads read it.
+        self._avoided: tuple[Cause, ...] = ()
+
+    def settle(self, worker: Worker, trials: Sequence[Trial], is_case: bool) -> list[Verdict]:
+        """File the findings among one program's trials, and give the final verdict of each."""
+        issue = None
+        if is_case and trials:
+            issue = known.issue_for(case := trials[0].subject.program, self._build)
+            if issue and case.header("finding"):
+                self._by_id.update(dict.fromkeys(case.header("finding"), case))
+                issue = None
+        verdicts = []
+        for trial in trials:
+            verdict, groups = (
+                self._settle(worker, trial) if trial.verdict.is_finding else (trial.verdict, [])
+            )
+            verdicts.append(verdict)
+            for group in groups:
+                if issue and verdict in issue.verdicts:
+                    known.annotate(group, case)
+                elif group.cause.id in self._by_id:
+                    known.annotate(group, self._by_id[group.cause.id])
+        if issue and issue.due and not any(verdict.is_finding for verdict in verdicts):
+            sighting = of_trial(trials[0])
+            names = self._build.adapter.name, self._build.mode_name, issue.verdicts[0]
+            # With nothing to reduce, the id has to come from the case itself.
+            cause = Cause(*names, sighting.spelling, frozenset({f"case {Path(case.origin).name}"}))
+            self.fixed.append(Group(cause, sighting))
+            known.annotate(self.fixed[-1], case)
+        return verdicts
+
+    def avoids(self, subject: Subject, job: Job, number: int) -> bool:
+        """Whether program `number` of the stream has the trigger of a known crash or hang."""
+        return any(
+            spelling is not None
+            and spelling.name == cause.spelling
+            and all(context.has(subject, call, name) for name in cause.trigger)
+            for cause in self._avoided
+            if cause.symptom == Verdict.HANG or number % _STILL_TRIED
+            for call, spelling in enumerate(job.lowered.spellings)
+        )
+
+    def _settle(self, worker: Worker, trial: Trial) -> tuple[Verdict, list[Group]]:
+        probe, sighting = FindingProbe(worker), of_trial(trial)
+        groups = self.sorter.sort(probe, sighting)
+        if groups:
+            self._steer(groups)
+            return trial.verdict, groups
+        second = probe.again(sighting)
+        if second.symptom is not None and (groups := self.sorter.sort(probe, second)):
+            return second.trials[0].verdict, groups
+        # A timeout that does not repeat was the machine, or a first compilation.
+        if second.symptom is None:
+            blamed = [] if trial.verdict is Verdict.HANG else self._blame(worker, trial)
+            if blamed is not None:
+                return second.trials[0].verdict, blamed
+        return Verdict.FLAKY, [self.sorter.flaky(sighting)]
+
+    def _blame(self, worker: Worker, victim: Trial) -> list[Group] | None:
+        """The groups of the earlier program that made the victim fail, or None if none did."""
+        job = blame.culprit(worker, victim, self._out_of_time)
+        if job is None:
+            return None
+        subject, probe = Subject.of(job.lowered.pinned(job.program)), DamageProbe(worker, victim)
+        for sighting in probe.look(subject):
+            # A culprit that is a finding in its own right has been filed as one.
+            if sighting.trials[0].verdict.is_finding:
+                return []
+            if sighting.symptom is not None and (groups := self.sorter.sort(probe, sighting)):
+                return groups
+        return None
+
+    def _steer(self, groups: list[Group]) -> None:
+        for group in groups:
+            cause = group.cause
+            often = cause.symptom == Verdict.CRASH and group.count >= _CRASHES_BEFORE_AVOIDING
+            if (
+                (often or cause.symptom == Verdict.HANG)
+                and group.reduced
+                and cause not in self._avoided
+            ):
+                self._avoided += (cause,)

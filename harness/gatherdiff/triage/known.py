@@ -1,0 +1,138 @@
+"""Known issues: case files whose header says where they fail, or which change was accepted."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion, Version
+
+from gatherdiff.adapters.adapter import Build, covers
+from gatherdiff.errors import UsageError
+from gatherdiff.judge.changes import ChangeKind
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.program import Program
+from gatherdiff.language.source import nearest
+from gatherdiff.triage.groups import Group
+
+_RELEASES = re.compile(r"([a-z][\w-]*?)\s*([<>=!~][^:]*)?(?::\s*([a-z][\w+-]*))?")
+_FINDINGS = [verdict for verdict in Verdict if verdict.is_finding]
+_FORMS = {
+    "fails": "fails: torch==2.13.0 wrong-value, or a range such as torch>=2.1,<2.4:compile",
+    "clean": "clean: torch==2.12.0, torch==2.13.0:compile",
+    "changed": "changed: torch==1.5.1 torch==1.6.0 now-accepts",
+}
+
+
+@dataclass(frozen=True)
+class _Releases:
+    framework: str
+    mode: str
+    versions: SpecifierSet
+    # None where the case is clean.
+    verdict: Verdict | None
+
+    @property
+    def exact(self) -> Version | None:
+        only = next(iter(self.versions)) if len(self.versions) == 1 else None
+        return (
+            Version(only.version)
+            if only and only.operator == "==" and "*" not in only.version
+            else None
+        )
+
+
+@dataclass(frozen=True)
+class Issue:
+    verdicts: tuple[Verdict, ...]
+    # Whether it is expected on this release, so that passing means that it was fixed.
+    due: bool
+
+
+def check_header(case: Program) -> None:
+    """Raises UsageError for a line that would otherwise match nothing, silently."""
+    _listed(case)
+    _accepted(case)
+
+
+def issue_for(case: Program, build: Build) -> Issue | None:
+    """What a case's header says of a release, which takes after the listed ones next to it."""
+    key, version = (build.adapter.name, build.mode_name), Version(build.version.base_version)
+    listed = [each for each in _listed(case) if (each.framework, each.mode) == key]
+    if named := [each for each in listed if covers(str(each.versions), version)]:
+        verdicts = tuple(each.verdict for each in named if each.verdict)
+        return Issue(verdicts, due=True) if len(verdicts) == len(named) else None
+    exact = [(each.exact, each.verdict) for each in listed if each.exact]
+    below = max((v for v, _ in exact if v < version), default=None)
+    above = min((v for v, _ in exact if v > version), default=None)
+    older = tuple(verdict for v, verdict in exact if v == below and verdict)
+    newer = tuple(verdict for v, verdict in exact if v == above and verdict)
+    return (
+        Issue(older + newer, due=bool(older) and (above is None or bool(newer)))
+        if older + newer
+        else None
+    )
+
+
+def accepts_change(case: Program, build: Build, kind: str) -> bool:
+    return (build.adapter.name, build.mode_name, kind) in _accepted(case)
+
+
+def source_of(case: Program) -> str:
+    """The upstream report, or the name of the case file where there is none."""
+    return next(iter(case.header("source")), "") or Path(case.origin).name
+
+
+def annotate(group: Group, case: Program) -> None:
+    if group.known is None:
+        group.known, group.title = source_of(case), next(iter(case.header("title")), None)
+
+
+def _listed(case: Program) -> list[_Releases]:
+    found = []
+    for line in case.header("fails"):
+        releases, _, word = line.lower().replace("\t", " ").rpartition(" ")
+        found.append(
+            _releases(case, "fails", releases, Verdict(_word(case, "fails", word, _FINDINGS)))
+        )
+    for line in case.header("clean"):
+        # A comma also stands inside a range, where an operator follows it.
+        items = re.split(r",(?=\s*[a-z])", line.lower().strip(", "))
+        found += [_releases(case, "clean", item, None) for item in items]
+    return found
+
+
+def _accepted(case: Program) -> list[tuple[str, str, str]]:
+    found = []
+    for line in case.header("changed"):
+        *targets, word = line.lower().split() or [""]
+        kind = _word(case, "changed", word, ChangeKind)
+        pair = {
+            (r.framework, r.mode) for r in (_releases(case, "changed", t, None) for t in targets)
+        }
+        if len(targets) != 2 or len(pair) != 1:
+            raise _bad(case, "changed", "it needs two releases of one framework, in one mode")
+        found.append((*pair.pop(), kind))
+    return found
+
+
+def _word(case: Program, key: str, word: str, known: Iterable[str]) -> str:
+    if word not in list(known):
+        raise _bad(case, key, f"it cannot end in {word!r}; {nearest(word, known)}")
+    return word
+
+
+def _releases(case: Program, key: str, text: str, verdict: Verdict | None) -> _Releases:
+    try:
+        if match := _RELEASES.fullmatch(text.strip()):
+            return _Releases(match[1], match[3] or "eager", SpecifierSet(match[2] or ""), verdict)
+    except (InvalidSpecifier, InvalidVersion):
+        pass
+    raise _bad(case, key, f"{text.strip()!r} names no releases")
+
+
+def _bad(case: Program, key: str, problem: str) -> UsageError:
+    return UsageError(
+        f"{case.origin}: in the header `{key}`, {problem}\nhint: write # {_FORMS[key]}"
+    )

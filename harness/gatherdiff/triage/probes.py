@@ -1,0 +1,140 @@
+"""Looking for a symptom in a program: a finding on one target, or a change between two."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from gatherdiff.judge.changes import change
+from gatherdiff.judge.trials import Subject, Trial, jobs_for, judged
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.targets.process import Worker
+from gatherdiff.targets.protocol import Job
+from gatherdiff.triage.editing import suspect
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What one program showed in one choice of spellings."""
+
+    # A verdict or a kind of change. None if the program passes.
+    symptom: str | None
+    # The first is of the program itself.
+    trials: tuple[Trial, ...]
+
+    @property
+    def subject(self) -> Subject:
+        return self.trials[0].subject
+
+    def pinned(self) -> "Sighting":
+        """The same, of a program that names its spellings."""
+        subject = Subject.of(self.trials[0].pinned())
+        return replace(self, trials=(replace(self.trials[0], subject=subject), *self.trials[1:]))
+
+    @cached_property
+    def number(self) -> int | None:
+        return suspect(self.subject)
+
+    @property
+    def spelling(self) -> str:
+        return self.spelling_at(self.number)
+
+    def spelling_at(self, number: int | None) -> str:
+        return _spelling(self.trials[0].job, number)
+
+    @property
+    def errors(self) -> tuple[tuple[str, bool], ...]:
+        """The type of each error, and whether the backward pass raised it."""
+        outcomes = [trial.outcome for trial in self.trials if not trial.outcome.death]
+        return tuple((o.error.split(":")[0], o.values is not None) for o in outcomes if o.error)
+
+
+def _spelling(job: Job, number: int | None) -> str:
+    spelling = None if number is None else job.lowered.spellings[number]
+    return spelling.name if spelling else "input"
+
+
+def of_trial(trial: Trial) -> Sighting:
+    return Sighting(trial.verdict if trial.verdict.is_finding else None, (trial,))
+
+
+class Probe(ABC):
+    # Goes into the trigger of whatever this probe finds.
+    marks: frozenset[str] = frozenset()
+
+    def __init__(self, *workers: Worker) -> None:
+        self.workers = workers
+
+    def look(
+        self,
+        subject: Subject,
+        spelling: str | None = None,
+        fresh: bool = False,
+        patience: float = 1,
+    ) -> list[Sighting]:
+        """One for each run of the program, or only those that spell its suspect call so."""
+        number = suspect(subject)
+        jobs = [
+            [j for j in jobs_for(subject, w.build) if spelling in (None, _spelling(j, number))]
+            for w in self.workers
+        ]
+        found = []
+        for together in self._paired(jobs):
+            for worker in self.workers if fresh else ():
+                worker.refresh()
+            found.append(self._sighting(subject, together, patience))
+        return found
+
+    def again(self, sighting: Sighting) -> Sighting:
+        """The same run in a fresh process, with time to spare if it seemed to hang."""
+        slow = any(trial.verdict is Verdict.HANG for trial in sighting.trials)
+        for worker in self.workers:
+            worker.refresh()
+        jobs = [trial.job for trial in sighting.trials]
+        return self._sighting(sighting.subject, jobs, 3 if slow else 1)
+
+    def _paired(self, jobs: list[list[Job]]) -> list[Sequence[Job]]:
+        def names(job: Job) -> list[str]:
+            pairs = zip(job.program.calls(), job.lowered.spellings, strict=True)
+            return [each.name for node, each in pairs if each and node.operation.indexes]
+
+        if len(jobs) == 1:
+            return [[job] for job in jobs[0]]
+        return [[old, new] for old in jobs[0] for new in jobs[1] if names(old) == names(new)]
+
+    @abstractmethod
+    def _sighting(self, subject: Subject, jobs: Sequence[Job], patience: float) -> Sighting: ...
+
+
+def run(worker: Worker, subject: Subject, job: Job, patience: float = 1) -> Trial:
+    return judged(subject, job, worker.run([job], patience)[0], worker.build)
+
+
+class FindingProbe(Probe):
+    def _sighting(self, subject: Subject, jobs: Sequence[Job], patience: float) -> Sighting:
+        return of_trial(run(self.workers[0], subject, jobs[0], patience))
+
+
+class ChangeProbe(Probe):
+    """Takes the workers of the old and the new target."""
+
+    def _sighting(self, subject: Subject, jobs: Sequence[Job], patience: float) -> Sighting:
+        old, new = (run(w, subject, j, patience) for w, j in zip(self.workers, jobs, strict=True))
+        return Sighting(change(old, new), (old, new))
+
+
+class DamageProbe(Probe):
+    """Whether a program that is right itself makes a later one, its victim, go wrong."""
+
+    marks = frozenset({"damages the process"})
+
+    def __init__(self, worker: Worker, victim: Trial) -> None:
+        super().__init__(worker)
+        self._victim = victim
+
+    def _sighting(self, subject: Subject, jobs: Sequence[Job], patience: float) -> Sighting:
+        (worker,), victim = self.workers, self._victim
+        worker.refresh()
+        trials = run(worker, subject, jobs[0]), run(worker, victim.subject, victim.job, patience)
+        worker.refresh()
+        return Sighting(of_trial(trials[1]).symptom, trials)

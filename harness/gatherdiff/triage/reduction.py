@@ -1,0 +1,155 @@
+"""Making a program small and plain while its symptom stays, and naming what it cannot lose."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from gatherdiff.judge.trials import Subject
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.printer import show
+from gatherdiff.language.program import Program, ProgramError
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.triage import context, editing, features
+from gatherdiff.triage.probes import Probe, Sighting
+from gatherdiff.triage.shrinks import SHRINKS
+from gatherdiff.triage.tidying import tidy
+
+# Bounded in runs and not in time, so that the result does not depend on the machine.
+_MOST_RUNS = 400
+# Most candidates for a hang do hang. The one that is kept is confirmed with full patience.
+_HANG_PATIENCE = 0.1
+
+_Pass = Callable[[Subject], Iterator[Program | None]]
+
+
+class Reduction:
+    def __init__(
+        self, probe: Probe, start: Sighting, out_of_time: Callable[[], bool], fresh: bool = False
+    ) -> None:
+        """With `fresh`, each candidate runs in a process of its own."""
+        self.best = start.pinned()
+        self._probe, self._out_of_time, self._fresh = probe, out_of_time, fresh
+        hangs = any(trial.verdict is Verdict.HANG for trial in start.trials)
+        self._patience = _HANG_PATIENCE if hangs else 1
+        self._seen: dict[tuple[Program, str | None], list[Sighting]] = {}
+        self._features = _features(start.subject)
+
+    def strip(self) -> None:
+        """Take out the statements and the features that the symptom does not need."""
+        self._repeat([_fewer_calls, *_FEATURE_PASSES])
+
+    def shrink(self) -> None:
+        self._repeat([_fewer_calls, _plain_origins, *_SHRINK_PASSES, *_FEATURE_PASSES, _tidied])
+
+    def trigger(self) -> frozenset[str]:
+        """The features without which the program passes, and the way in which it is invalid."""
+        return self._probe.marks | {
+            name
+            for name in sorted(self._features)
+            if name.startswith(features.INVALID) or self.needs(name)
+        }
+
+    def needs(self, name: str) -> bool:
+        """Whether the program passes once this feature is out, and never keeps its symptom."""
+        symptoms = [each.symptom for each in self.without(name)]
+        return None in symptoms and self.best.symptom not in symptoms
+
+    def without(self, name: str) -> list[Sighting]:
+        assert self.best.number is not None
+        subject, found = self.best.subject, []
+        for program in context.without(subject, self.best.number, name):
+            candidate = _subject(program)
+            # An edit that breaks a valid program passes for a reason of its own.
+            if candidate and (candidate.expected.error is None or subject.expected.error):
+                found += self._look(candidate, self.best.spelling)
+        return found
+
+    def _repeat(self, passes: list[_Pass]) -> None:
+        progress = True
+        while progress:
+            progress = False
+            for each in passes:
+                while self._improve(each):
+                    progress = True
+
+    def _improve(self, candidates: _Pass) -> bool:
+        if len(self._seen) >= _MOST_RUNS or self._out_of_time():
+            return False
+        current, whole = self.best.subject, candidates in (_fewer_calls, _tidied)
+        for program in candidates(current):
+            subject = _subject(program)
+            if subject is None or _validity(subject) != _validity(current):
+                continue
+            found = _features(subject)
+            # A new feature could bring in another bug with the same symptom.
+            plainer = whole or found <= self._features
+            if not plainer or _cost(subject, found) >= _cost(current, self._features):
+                continue
+            for sighting in self._look(subject, None if whole else self.best.spelling):
+                if sighting.symptom == self.best.symptom and sighting.errors == self.best.errors:
+                    self.best, self._features = sighting, found
+                    return True
+        return False
+
+    def _look(self, subject: Subject, spelling: str | None) -> list[Sighting]:
+        key = subject.program, spelling
+        if key not in self._seen:
+            self._seen[key] = self._probe.look(subject, spelling, self._fresh, self._patience)
+        return self._seen[key]
+
+
+def _subject(program: Program | None) -> Subject | None:
+    try:
+        return Subject.of(program) if program else None
+    except ProgramError:
+        return None
+
+
+def _validity(subject: Subject) -> tuple[bool, bool]:
+    return subject.expected.error is None, subject.expected.undefined is None
+
+
+def _features(subject: Subject) -> frozenset[str]:
+    number = editing.suspect(subject)
+    return frozenset() if number is None else context.features_at(subject, number)
+
+
+def _cost(subject: Subject, found: frozenset[str]) -> tuple[int, int, int, int, str]:
+    expected, text = subject.expected, show(subject.program)
+    arrays = [result for result in expected.results if isinstance(result, Array)]
+    size = sum(array.size + array.ndim for array in arrays)
+    return len(editing.working_calls(subject)), len(found), size, len(text), text
+
+
+def _tidied(subject: Subject) -> Iterator[Program]:
+    yield tidy(subject.program)
+
+
+def _fewer_calls(subject: Subject) -> Iterator[Program | None]:
+    numbers = editing.working_calls(subject)
+    if len(numbers) > 1:
+        yield from (editing.ending_at(subject, number) for number in numbers)
+        yield from (editing.cut(subject, number) for number in reversed(numbers[:-1]))
+        yield from (editing.bypassed(subject, number) for number in numbers)
+
+
+def _plain_origins(subject: Subject) -> Iterator[Program]:
+    if (number := editing.suspect(subject)) is not None:
+        step = subject.expected.steps[number]
+        for name in ("x", "key", "index", "mask", "v", "src"):
+            if name in step.arguments:
+                yield editing.with_step(subject, number, editing.renewed(step, name))
+
+
+def _without(name: str, subject: Subject) -> Iterator[Program]:
+    if (number := editing.suspect(subject)) is not None:
+        yield from context.without(subject, number, name)
+
+
+def _edits(edit: features.Feature, subject: Subject) -> Iterator[Program]:
+    for number in reversed(editing.working_calls(subject)):
+        for new in features.edited(subject.expected.steps[number], edit):
+            yield editing.with_step(subject, number, new)
+
+
+_FEATURE_PASSES = [partial(_without, name) for name in features.FEATURES]
+_SHRINK_PASSES = [partial(_edits, edit) for edit in SHRINKS]

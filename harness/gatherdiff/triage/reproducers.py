@@ -1,0 +1,187 @@
+"""A finding as a script that needs only the framework and NumPy."""
+
+import textwrap
+
+import numpy as np
+
+from gatherdiff.adapters import lowering
+from gatherdiff.adapters.adapter import Build, Mode
+from gatherdiff.judge.trials import Trial
+from gatherdiff.judge.verdicts import Verdict, wrong_gradients
+from gatherdiff.language.program import Call, walk
+from gatherdiff.oracle.arrays import ANYTHING, Array, Data
+from gatherdiff.oracle.gradients import period
+from gatherdiff.oracle.steps import Step
+
+_HANG_SECONDS = 60
+
+
+def reproducer(trials: tuple[Trial, ...], build: Build) -> str:
+    """Exits 0 only without the bug. The last trial shows it; any before it damage the process."""
+    mode, (*earlier, trial) = build.mode, trials
+    hangs = trial.verdict is Verdict.HANG
+    blocks = [
+        "\n".join(
+            filter(
+                None,
+                ["import faulthandler" * hangs, "import numpy as np", mode.imports, mode.setup],
+            )
+        )
+    ]
+    for each in earlier:
+        calls = _calls(each, mode, each.outcome.grads is not None)
+        if each.outcome.error is not None:
+            calls = ["try:", *_indented(calls), "except Exception:", "    pass"]
+        note = "# This gives the right result, but breaks the program after it.\n"
+        blocks += [note + each.job.lowered.source.rstrip(), "\n".join(_inputs(each, mode) + calls)]
+    watch = [f"faulthandler.dump_traceback_later({_HANG_SECONDS}, exit=True)"] * hangs
+    blocks += [
+        trial.job.lowered.source.rstrip(),
+        "\n".join(_inputs(trial, mode) + watch + _check(trial, mode)),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [textwrap.indent(line, "    ") for line in lines]
+
+
+def _input_steps(trial: Trial) -> dict[str, Step]:
+    program, steps = trial.subject.program, {}
+    names, number = program.input_names(), 0
+    for position, statement in enumerate(program.statements):
+        number += sum(isinstance(node, Call) for node in walk(statement.value))
+        if position in names:
+            steps[names[position]] = trial.subject.expected.steps[number - 1]
+    return steps
+
+
+def _inputs(trial: Trial, mode: Mode) -> list[str]:
+    floating = trial.job.floating(mode)
+    return [
+        f"{trial.job.lowered.parameters[name]} = "
+        + mode.tensor(step.dtype, name in floating).format(data=lowering.data(step))
+        for name, step in _input_steps(trial).items()
+    ]
+
+
+def _calls(trial: Trial, mode: Mode, with_backward: bool) -> list[str]:
+    forward, backward = trial.job.driver(mode)
+    output = trial.judgment.expected.output
+    if not (with_backward and backward and output is not None and output.floating):
+        return [forward]
+    wraps = output.size > period(output.dtype)
+    counted = (
+        f"(1 + np.arange({output.size}) % {period(output.dtype)})"
+        if wraps
+        else f"np.arange(1, {output.size + 1})"
+    )
+    dtype = "float32" if output.dtype == "bfloat16" else output.dtype
+    shaped = counted if output.ndim == 1 else f"{counted}.reshape({output.shape})"
+    w = mode.tensor(output.dtype, False).format(data=f'{shaped}.astype("{dtype}")')
+    return [forward, f"w = {w}", backward]
+
+
+def _check(trial: Trial, mode: Mode) -> list[str]:
+    verdict, judgment, outcome = trial.verdict, trial.judgment, trial.outcome
+    output = judgment.expected.output
+    # A death may come from either pass.
+    backward = outcome.death is not None or verdict is Verdict.WRONG_GRADIENT
+    backward |= verdict is Verdict.REJECTS and outcome.values is not None
+    backward |= verdict is Verdict.MUTATES_INPUT and outcome.grads is not None
+    calls = _calls(trial, mode, backward)
+    if verdict is Verdict.WRONG_GRADIENT:
+        expected, actual, right = _gradient(trial, mode)
+    elif verdict is Verdict.MUTATES_INPUT:
+        name = outcome.mutated[0]
+        step, parameter = _input_steps(trial)[name], trial.job.lowered.parameters[name]
+        expected, right = lowering.data(step), _SAME
+        actual = mode.array(step.dtype).format(tensor=parameter)
+    elif output is None:
+        undefined = judgment.expected.undefined is not None
+        expected = '"any result, or an error"' if undefined else '"an error"'
+        actual, right = "out", str(undefined)
+    elif verdict is Verdict.WRONG_DTYPE:
+        expected, actual = f'"{output.dtype}"', mode.dtype.format(tensor="out")
+        right = "actual == expected"
+    elif verdict is Verdict.WRONG_SHAPE:
+        expected, actual, right = str(output.shape), "tuple(out.shape)", "actual == expected"
+    else:
+        expected, right = _array(_plain(output)), _allowed(output)
+        actual = mode.array(output.dtype).format(tensor="out")
+
+    if verdict is Verdict.MUTATES_INPUT and outcome.error is not None:
+        calls = ["try:", *_indented(calls), "except Exception:", "    pass"]
+    elif judgment.may_raise or verdict is Verdict.REJECTS:
+        handler = [
+            'print("actual:", repr(error))',
+            f"raise SystemExit({int(not judgment.may_raise)})",
+        ]
+        calls = ["try:", *_indented(calls), "except Exception as error:", *_indented(handler)]
+    return [
+        f"expected = {expected}",
+        'print("expected:", expected, flush=True)',
+        *calls,
+        f"actual = {actual}",
+        'print("actual:", actual)',
+        "raise SystemExit(1)" if right == "False" else f"raise SystemExit(0 if {right} else 1)",
+    ]
+
+
+# `equal_nan` is missing from `array_equal` in the NumPy of older releases.
+_SAME = "actual.shape == expected.shape and np.allclose(actual, expected, 0, 0, equal_nan=True)"
+
+
+def _plain(array: Array) -> Data:
+    return array.wide().reshape(array.shape) if array.inexact else array.data
+
+
+def _array(data: Data) -> str:
+    return (
+        f"np.array({lowering.literal(data.tolist())})" if data.size else f"np.zeros({data.shape})"
+    )
+
+
+def _allowed(output: Array) -> str:
+    if not output.inexact and output.choices is None:
+        return "np.array_equal(actual, expected)"
+    if output.choices is None and output.slack is None:
+        return _SAME if np.isnan(output.wide()).any() else "np.array_equal(actual, expected)"
+    shown = _plain(output).ravel().tolist()
+    choices = [None] * output.size if output.choices is None else output.choices
+    options = [
+        [value] if each is None else [] if each == ANYTHING else sorted(each, key=repr)
+        for value, each in zip(shown, choices, strict=True)
+    ]
+    near = f"np.isclose(a, ok, 0, {float(output.margin().max())!r}, equal_nan=True).any()"
+    each = f"not ok or {near} for a, ok in zip(actual.flat, {lowering.literal(options)})"
+    return f"actual.shape == expected.shape and all({each})"
+
+
+def _gradient(trial: Trial, mode: Mode) -> tuple[str, str, str]:
+    expected, outcome = trial.judgment.expected, trial.outcome
+    gradients, floating = expected.gradients, trial.job.floating(mode)
+    assert gradients is not None
+    assert outcome.grads is not None
+
+    def actual(name: str) -> str:
+        grad, array = f"grads[{floating.index(name)}]", expected.inputs[name]
+        found = mode.array(array.dtype).format(tensor=grad)
+        return f"np.zeros({array.shape}) if {grad} is None else {found}"
+
+    for name in wrong_gradients(expected, outcome):
+        (low, high), got = gradients.range[name], outcome.grads[name]
+        if got.shape == low.shape and ((low <= got) & (got <= high) | np.isinf(low)).all():
+            continue
+        shown = f"{_array(gradients.shown[name])}  # the gradient of {name}"
+        if np.array_equal(low, high):
+            return shown, actual(name), "np.array_equal(actual, expected)"
+        inside = f"({_array(low)} <= actual) & (actual <= {_array(high)})"
+        if np.isinf(low).any():
+            inside += f" | {_array(np.isinf(low))}"
+        return shown, actual(name), f"actual.shape == expected.shape and np.all({inside})"
+    # Each share of a tie is possible, but together they do not add up.
+    known = {name: np.isfinite(gradients.range[name][0]) for name in floating}
+    total = float(sum(gradients.shown[name][known[name]].sum() for name in floating))
+    terms = " + ".join(f"np.sum(({actual(name)})[{_array(known[name])}])" for name in floating)
+    return f"{total!r}  # the sum of all gradients", terms, "np.isclose(actual, expected, 1e-2)"

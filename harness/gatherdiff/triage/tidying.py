@@ -1,0 +1,96 @@
+"""A program without its dead statements, and with the usual names."""
+
+import itertools
+from collections.abc import Iterator
+
+from gatherdiff.generate.builder import ROLES, names_for
+from gatherdiff.language.program import (
+    Call,
+    Expression,
+    Literal,
+    Name,
+    Program,
+    Statement,
+    children,
+    walk,
+    with_children,
+)
+
+
+def tidy(program: Program) -> Program:
+    statements = _live(_numbered(program))
+    roles = _roles(statements)
+    supply: dict[str, Iterator[str]] = {}
+    names: dict[str, str] = {}
+    for statement in statements:
+        if statement.name not in names:
+            role = roles.get(statement.name, "x") if statement.is_input else "result"
+            names[statement.name] = next(supply.setdefault(role, names_for(role)))
+    last = statements[-1]
+    if not _writes(last):
+        names[last.name] = "out"
+    return Program(tuple(Statement(names[s.name], _renamed(s.value, names)) for s in statements))
+
+
+def _writes(statement: Statement) -> bool:
+    return isinstance(statement.value, Call) and statement.value.op == "setitem"
+
+
+def _renamed(node: Expression, names: dict[str, str]) -> Expression:
+    if isinstance(node, Name):
+        return Name(names[node.id])
+    return with_children(node, tuple(_renamed(child, names) for child in children(node)))
+
+
+def _numbered(program: Program) -> list[Statement]:
+    """Each assignment gets a name of its own, and one that only renames is dropped."""
+    names: dict[str, str] = {}
+    numbers = map(str, itertools.count())
+    statements: list[Statement] = []
+    for position, statement in enumerate(program.statements):
+        value = _renamed(statement.value, names)
+        later = program.statements[position + 1 :]
+        if isinstance(value, Name) and later and not _both_needed(statement, later):
+            names[statement.name] = value.id
+            continue
+        if not _writes(statement):
+            names[statement.name] = next(numbers)
+        statements.append(Statement(names[statement.name], value))
+    return statements
+
+
+def _both_needed(alias: Statement, later: tuple[Statement, ...]) -> bool:
+    """A write changes one name alone, so two names for one array can come apart."""
+    reads = any(node == alias.value for s in later for node in walk(s.value))
+    return reads and any(map(_writes, later))
+
+
+def _live(statements: list[Statement]) -> list[Statement]:
+    wanted, kept = {statements[-1].name}, []
+    for statement in reversed(statements):
+        if statement.name in wanted:
+            wanted.remove(statement.name)
+            wanted |= {node.id for node in walk(statement.value) if isinstance(node, Name)}
+            kept.append(statement)
+    return kept[::-1]
+
+
+def _roles(statements: list[Statement]) -> dict[str, str]:
+    roles: dict[str, str] = {}
+
+    def visit(node: Expression, role: str) -> None:
+        if isinstance(node, Name):
+            roles.setdefault(node.id, role)
+        elif isinstance(node, Call) and node.operation.indexes:
+            for name in node.operation.names:
+                visit(node[name], role if name == "x" else ROLES.get(name, "value"))
+        else:
+            for child in children(node):
+                visit(child, role)
+
+    for statement in statements:
+        visit(statement.value, "x")
+    for statement in statements:
+        if roles.get(statement.name) == "index" and Literal("bool") in children(statement.value):
+            roles[statement.name] = "mask"
+    return roles
