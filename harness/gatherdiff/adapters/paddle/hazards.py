@@ -8,7 +8,7 @@ from gatherdiff.adapters import conditions
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import Expected
-from gatherdiff.oracle.keys import Role
+from gatherdiff.oracle.keys import Role, index_data
 from gatherdiff.oracle.steps import Step
 
 _odd_index_dtype = conditions.index_dtype_outside(("int32", "int64"))
@@ -23,12 +23,16 @@ def may_corrupt(expected: Expected) -> bool:
 
 
 def _hazardous(step: Step) -> bool:
-    if _odd_index_dtype(step):
+    # One kernel serves both writes, and it overruns on repeated, negative and broadcast indices.
+    if step.op in ("scatter", "put_along_axis") or _odd_index_dtype(step):
         return True
     if step.op in ("getitem", "setitem"):
         return _hazardous_key(step)
     if step.op in conditions.MASKED:
         return isinstance(step.value, Array)
+    # `gather` mishandles a negative axis and a 0-d index.
+    if step.op == "take" and ((step.axis or 0) < 0 or not index_data(step.index).ndim):
+        return True
     # Backward kernels use a negative index as it is, and expect a value of the index's shape.
     return conditions.negative_index(step) or conditions.value_broadcasts(step)
 
@@ -37,7 +41,9 @@ def _hazardous_key(step: Step) -> bool:
     """An index array beside a part that adds or drops an axis can land on the wrong one."""
     parts = key_parts(step)
     if not any(part.advanced for part in parts):
-        return conditions.value_broadcasts(step)
+        return step.op == "setitem" and (
+            conditions.value_broadcasts(step) or not step.positions().size
+        )
     vectors = [part for part in parts if part.advanced and part.span == 1 and part.plain.ndim]
     slices = [part for part in parts if part.role is Role.SLICE]
     return step.op == "setitem" or len(vectors) + len(slices) < len(parts)

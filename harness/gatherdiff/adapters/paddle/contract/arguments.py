@@ -55,6 +55,14 @@ RESTRICTIONS = (
         ),
     ),
     Rule(
+        title="The condition of `where` and the mask of `masked_fill` hold bools.",
+        on=("where", "masked_fill"),
+        decide=lambda step: isinstance(step.mask, Array) and step.mask.dtype != "bool",
+        link=links.api("where"),
+        example='x = arange((3,), "float32")\nout = where(x, x, x)',
+        versions=">=2",
+    ),
+    Rule(
         title="Only a subscript casts the tensor that it writes; a function wants `x`'s dtype.",
         on=("at", *conditions.INDEXED_WRITES, "masked_fill", "masked_scatter"),
         decide=conditions.other_value_dtype,

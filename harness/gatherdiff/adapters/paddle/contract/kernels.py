@@ -10,6 +10,7 @@ from gatherdiff.language.operations import COMPARISONS
 from gatherdiff.oracle.arithmetic import promoted
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.keys import Role
 from gatherdiff.oracle.steps import Step
 
 _BYTES = ("int8", "uint8")
@@ -93,6 +94,11 @@ def _picks_half_floats(step: Step) -> bool:
     return reads and step.x.dtype in _HALF and any(part.advanced for part in key_parts(step))
 
 
+def _assigns_by_where(step: Step) -> bool:
+    masked = [part.role for part in key_parts(step) if part.advanced] == [Role.MASK]
+    return masked and step.x.dtype in ("bool", *_NARROW, *_HALF, *COMPLEX)
+
+
 def _bfloat16_joined(step: Step) -> Ruling | None:
     joined = any(each.dtype == "bfloat16" for each in step.arrays)
     return Ruling.BACKWARD_MAY_RAISE if joined else None
@@ -140,6 +146,14 @@ RESTRICTIONS = (
         link=links.api("gather_nd"),
         example='x = zeros((2, 2), "float16")\nout = x[[0, 1], [1, 0]]',
         versions=">=2",
+    ),
+    Rule(
+        title="On the CPU, an assignment through a mask takes only the dtypes that `where` does.",
+        on=("setitem",),
+        decide=_assigns_by_where,
+        link=links.api("where"),
+        example=f'x = zeros((2, 2), "int16")\nx[{_MASK}] = 1',
+        versions=">=2,<3",
     ),
     Rule(
         title="On the CPU, `concat` has no gradient in bfloat16.",

@@ -51,7 +51,7 @@ RESTRICTIONS = (
     ),
     Rule(
         title="An assigned value cannot have more axes than its place, even of size 1.",
-        on=("setitem", "at"),
+        on=("setitem", "at", "put_along_axis"),
         decide=_value_of_higher_rank,
         link=links.INDEXING,
         example=(

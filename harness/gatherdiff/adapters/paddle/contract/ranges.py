@@ -8,7 +8,9 @@ from gatherdiff.oracle.steps import Step
 
 
 def _negative_in_an_array(step: Step) -> bool:
-    """In a key, an int or a 0-d array counts from the end in every release."""
+    """An int or a 0-d array in a key, and any index of a plain assignment, always could."""
+    if step.op == "setitem" and step.operator is None:
+        return False
     keyed = "key" in step.arguments
     return any(index.negative and (index.values.ndim or not keyed) for index in indices(step))
 
@@ -21,11 +23,9 @@ def _negative_id(step: Step) -> Ruling | None:
 
 
 def _unchecked_when_empty(step: Step) -> Step | Ruling | None:
-    """An int in a key is always checked, and an assignment has no `mode` to be lenient with."""
+    """An int in a key is always checked."""
     if "key" in step.arguments and any(i.out_of_range and not i.values.ndim for i in indices(step)):
         return None
-    if step.op == "setitem":
-        step = Step("at", step.arguments | {"reduce": None})
     return conditions.unchecked_when_empty(step)
 
 
@@ -45,6 +45,7 @@ RESTRICTIONS = (
         title="An index array cannot count from the end.",
         on=(
             "getitem",
+            "setitem",
             "take/gather",
             "take/index_select",
             "gather_nd",

@@ -5,14 +5,32 @@ from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.paddle.contract import links
 from gatherdiff.oracle.arrays import Array, broadcast_shape, move, numbered, spread
 from gatherdiff.oracle.glue import reshape
-from gatherdiff.oracle.keys import index_data
+from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.keys import Role, index_data
 from gatherdiff.oracle.steps import Step
 
+_MOST_AXES = 6
 _GLUE = ("reshape", "transpose", "expand_dims", "squeeze", "concat", "flip", "sum", "copy")
 
 
 def _fewer_rows(step: Step) -> bool:
     return bool(index_data(step.index).shape[:1] != step.x.shape[:1])
+
+
+def _many_axes(step: Step) -> bool:
+    """A `None` or a bool in a key adds its axis before any is dropped."""
+    added = sum(not part.span and part.role is not Role.ELLIPSIS for part in key_parts(step))
+    ranks = [each.ndim for each in conditions.arrays(step)]
+    ranks += [step.x.ndim + added + (step.op == "expand_dims"), len(step.get("shape") or ())]
+    if "key" in step.arguments and conditions.is_valid(step):
+        ranks.append(step.positions().ndim)
+    return bool(max(ranks) > _MOST_AXES)
+
+
+def _0d_with_an_axis(step: Step) -> Step | None:
+    if step.x.ndim or step.axis not in (0, -1):
+        return None
+    return step.but(x=reshape(step.x, (1,)))
 
 
 def _spare_updates(step: Step) -> Step | None:
@@ -75,6 +93,25 @@ def _one_axis_at_least(step: Step) -> Array | None:
 
 RESTRICTIONS = (
     Rule(
+        title="Subscripts, and whatever broadcasts or adds an axis, may refuse more than six axes.",
+        on=(
+            *("getitem", "setitem", "take_along_axis", "put_along_axis", *conditions.MASKED),
+            *("broadcast_to", "expand_dims"),
+        ),
+        decide=_many_axes,
+        link=links.api("broadcast_to"),
+        example='x = arange((1, 1, 1, 1, 1, 1, 2), "int64")\nx[..., 0] = 3',
+        versions=">=2",
+    ),
+    Rule(
+        title="The index of `gather_nd` and `scatter_nd_add` has at least two axes.",
+        on=("gather_nd", "scatter_nd"),
+        decide=lambda step: index_data(step.index).ndim < 2,
+        link=links.layer("gather_nd"),
+        example='x = arange((2, 3), "float32")\nout = gather_nd(x, array([1], "int64"))',
+        versions="<2",
+    ),
+    Rule(
         title="`index_sample` needs a row of indices for every row of `x`.",
         on=("gather/index_sample",),
         decide=_fewer_rows,
@@ -128,6 +165,15 @@ MODELS = (
         promised=False,
     ),
     Rule(
+        title="`sum` and `squeeze` let a 0-d tensor have an axis 0.",
+        on=("sum", "squeeze"),
+        decide=_0d_with_an_axis,
+        link=links.api("sum"),
+        example='x = array(3, "float32")\nout = sum(x, 0)',
+        versions=">=2.5",
+        promised=False,
+    ),
+    Rule(
         title="In `reshape`, a size of 0 means the size that this axis had.",
         on=("reshape",),
         decide=_zero_keeps_a_size,
@@ -147,7 +193,7 @@ MODELS = (
         on=("getitem", *conditions.INDEXED, "put", "scatter_nd", *conditions.ARITHMETIC, *_GLUE),
         decide=_takes_0d,
         link=links.INDEXING,
-        example='x = array(3, "float32")\nout = x + arange((2,), "float32")\nout = sum(x)',
+        example='x = array(3, "float32")\nout = sum(x)',
         versions="<2.5",
         promised=False,
     ),

@@ -6,15 +6,22 @@ from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.paddle.contract import links
 from gatherdiff.language import dtypes
+from gatherdiff.language.operations import OPERATORS
 from gatherdiff.oracle.arrays import ANYTHING, Array, reweighted
 from gatherdiff.oracle.steps import Step
 
 
 def _overflows(step: Step) -> Ruling | None:
-    if step.x.dtype not in dtypes.INTEGER or not isinstance(step.value, int | float):
+    if step.op in OPERATORS:
+        x, scalar = (step.a, step.b) if isinstance(step.a, Array) else (step.b, step.a)
+    else:
+        x, scalar = step.x, step.value
+    # Arithmetic with a float leaves the integers.
+    kinds = (int,) if step.op in OPERATORS else (int, float)
+    if not isinstance(x, Array) or x.dtype not in dtypes.INTEGER or type(scalar) not in kinds:
         return None
-    limits = np.iinfo(step.x.dtype)
-    return None if limits.min - 1 < step.value < limits.max + 1 else Ruling.ANYTHING
+    limits = np.iinfo(x.dtype)
+    return None if limits.min - 1 < scalar < limits.max + 1 else Ruling.ANYTHING
 
 
 def _nan_competes(step: Step) -> Array | None:
@@ -32,8 +39,8 @@ def _nan_competes(step: Step) -> Array | None:
 
 MODELS = (
     Rule(
-        title="Writing a scalar that the dtype cannot hold gives an undefined value.",
-        on=("setitem", "scatter", "put_along_axis", "put", "masked_fill", "full_like"),
+        title="A scalar that the tensor's integer dtype cannot hold gives an undefined value.",
+        on=("setitem", "scatter", "put_along_axis", "put", "masked_fill", "full_like", *OPERATORS),
         decide=_overflows,
         link=links.api("full_like"),
         example='x = arange((2,), "int8")\nx[0] = 300',
