@@ -85,6 +85,13 @@ def test_candidates_survive_a_move(move):
     assert [allows(expected, [value]) for value in (10, 20, 30)] == [True, False, True]
 
 
+def test_each_candidate_keeps_its_rounding_bound():
+    start = ('x = zeros(1, "complex128")', 'v = array([1+9j, 1+5j, 1+1j, 4], "complex128") * 0.5')
+    expected = run(*start, "x[[0, 0, 0, 0]] = v")
+    assert allows(expected, [0.5 + 2e-16 + 2.5j])
+    assert not allows(expected, [0.5 + 1e-9 + 2.5j])
+
+
 def test_candidates_add_up_over_writes():
     expected = run(*REPEATED, "x[[2, 2]] = x[:2]")
     assert [allows(expected, [30, 20, k]) for k in (10, 20, 30, 3)] == [True, True, True, False]

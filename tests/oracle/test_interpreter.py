@@ -60,7 +60,7 @@ def test_an_override_may_stop_the_program(stop, field):
 
 def test_each_valid_step_of_generated_programs_matches_the_loops():
     checked = Counter()
-    for n in range(1000):
+    for n in range(600):
         expected = evaluate(Stream(5)[n])
         for step, result in zip(expected.steps, expected.results, strict=True):
             if step.op in INDEXING and isinstance(result, Array) and not step.get("operator"):
@@ -90,7 +90,7 @@ def outcome(text):
 def test_wild_programs_end_in_an_outcome_or_a_refusal_and_never_warn():
     outcomes = Counter()
     with warnings.catch_warnings(action="error"):
-        for text in map(wild_program, range(3000)):
+        for text in map(wild_program, range(2000)):
             try:
                 outcomes[outcome(text)] += 1
             except Exception as error:

@@ -14,7 +14,7 @@ def backward(random, old, index, values, cotangent):
         members = [(to_old, slot, old[slot])]
         members += [(to_values, k, values[k]) for k in np.flatnonzero(index == slot)]
         winners = [m for m in members if m[2] == max(value for _, _, value in members)]
-        shares = random.dirichlet([0.3] * len(winners))
+        shares = random.dirichlet([0.3] * len(winners)) if winners[1:] else [1]
         for (gradient, k, _), share in zip(winners, shares, strict=True):
             gradient[k] += share * flowing
     return to_old, to_values

@@ -80,14 +80,18 @@ def _by_choices(output: Array, mask: Data) -> dict[frozenset[Any], list[int]]:
 
 def _among(got: Data, choices: frozenset[Any], dtype: np.dtype[Any], margin: Data) -> Data:
     allowed = np.sort(np.array(list(choices), dtype))
-    if dtype.kind == "c" and margin.any():
-        # The nearest complex number need not be a neighbour in sorted order.
-        pairs = zip(got, margin, strict=True)
-        return np.array([_near(value, allowed, room).any() for value, room in pairs])
     above = np.searchsorted(allowed, got.astype(dtype))
     # NaN sorts last.
     tried = allowed.take([above - 1, above, np.full_like(above, allowed.size)], mode="clip")
-    return np.asarray(_near(got, tried, margin).any(0))
+    found: Data = np.asarray(_near(got, tried, margin).any(0))
+    if dtype.kind == "c":
+        # The nearest complex number need not be a neighbour, but its real part is close.
+        allowed = allowed[np.isfinite(allowed)]
+        starts = np.searchsorted(allowed.real, got.real - margin, "left")
+        stops = np.searchsorted(allowed.real, got.real + margin, "right")
+        for k in (~found & (margin > 0)).nonzero()[0]:
+            found[k] = _near(got[k], allowed[starts[k] : stops[k]], margin[k]).any()
+    return found
 
 
 def evaluate(program: Program, override: Override | None = None) -> Expected:

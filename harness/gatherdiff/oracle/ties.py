@@ -51,8 +51,9 @@ def unbalanced(order: Sequence[Array], inputs: Sequence[Array], gap: Data, room:
         # Or the fit would take a shift that is small beside another for none.
         basis /= np.maximum(np.abs(basis).max(0), np.finfo(float).tiny)
         rest = wanted - basis @ np.linalg.lstsq(basis, wanted)[0]
-        allowed = np.linalg.norm(room[elements]) + 1e-9 * np.abs(wanted).max()
-        wrong[elements] = np.abs(rest).max() > allowed
+        # No shift changes the total that `rest` weighs, so only rounding can account for it.
+        allowed = room[elements] + 1e-9 * np.abs(wanted).max()
+        wrong[elements] = rest @ rest > np.abs(rest) @ allowed
     return wrong
 
 
