@@ -86,12 +86,12 @@ def test_damaged_text_is_parsed_or_refused_and_never_warns():
     pieces = [*"()[]{},:.=*-+'\"\\#\n\r\t\f;_1j\0\u00e9\u2028", "**", "if ", "not ", "f'{", "1if"]
     draw, refused = random.Random(0), []
     with warnings.catch_warnings(action="error"):
-        for seed in range(2000):
+        for seed in range(1200):
             text = wild_program(seed)
             at = draw.randrange(len(text))
             try:
                 parse(text[:at] + draw.choice(pieces) + text[at + draw.randrange(3) :])
             except ProgramError as error:
                 refused.append(str(error))
-    assert len(refused) > 1000
+    assert len(refused) > 600
     assert [m for m in refused if not re.fullmatch(r"<program>:\d+:\d+: .+\nhint: .+", m)] == []

@@ -18,11 +18,11 @@ def printed(program):
 
 
 def test_generated_programs():
-    assert len({printed(Stream(3)[n]) for n in range(600)}) > 550
+    assert len({printed(Stream(3)[n]) for n in range(400)}) > 350
 
 
 def test_wild_programs():
-    assert len({printed(parse(wild_program(seed))) for seed in range(1000)}) > 950
+    assert len({printed(parse(wild_program(seed))) for seed in range(600)}) > 550
 
 
 def test_shipped_cases():

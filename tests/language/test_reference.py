@@ -1,0 +1,29 @@
+"""The reference page keeps up with the code."""
+
+import re
+from pathlib import Path
+
+from gatherdiff.language import limits
+from gatherdiff.language.operations import OPERATIONS
+from gatherdiff.language.parser import parse
+from gatherdiff.oracle.interpreter import evaluate
+
+PAGE = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+
+
+def test_its_example_runs():
+    (example,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    assert evaluate(parse(example)).output.data.tolist() == [[10, 1, 22], [13, 4, 25]]
+
+
+def test_it_names_every_function():
+    assert [
+        name for name, op in OPERATIONS.items() if op.callable and f"`{name}(" not in PAGE
+    ] == []
+
+
+def test_it_states_every_limit():
+    table = PAGE.partition("| Limit |")[2].replace("\\", "").replace(",", "")
+    stated = re.findall(r"\| (\d+)(?:\*\*(\d+))? \|", table)
+    actual = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
+    assert sorted(int(base) ** int(power or 1) for base, power in stated) == sorted(actual)
