@@ -100,11 +100,11 @@ RULES = (
         example='x = arange((3,), "float32")\nout = x + arange((3,), "int64")',
     ),
     Rule(
-        title="Arrays are immutable, so `+=` makes a new one, in the promoted dtype.",
+        title="Arrays are immutable, so `+=` is a `+`, and promotes like one.",
         on=("setitem",),
         decide=_out_of_place,
-        link=links.SHARP_BITS,
-        example='x = arange((3,), "int32")\nx[1:] += 1.0',
+        link=links.PROMOTION,
+        example='x = array([-2048], "float16")\nx[:] += array(2049, "int32")',
     ),
     Rule(
         title="A write of a wider value warns, and takes the whole array through the wider dtype.",
