@@ -12,10 +12,6 @@ from gatherdiff.oracle.steps import Step
 _DOCS = "https://numpy.org/doc/stable/reference/generated"
 
 
-def assigns(step: Step) -> bool:
-    return step.get("reduce") is None and step.get("operator") is None
-
-
 def one_element_as_scalar(step: Step) -> Step | None:
     value = step.v
     if step.get("reduce") or not isinstance(value, Array) or not value.ndim or value.size != 1:
@@ -43,7 +39,8 @@ def _cycles(step: Step) -> Step | Array | None:
 
 
 def _empty_value(step: Step) -> Step | None:
-    if not assigns(step) or not isinstance(step.v, Array) or conditions.is_valid(step):
+    updates = step.get("reduce") or step.get("operator")
+    if updates or not isinstance(step.v, Array) or conditions.is_valid(step):
         return None
     extra = step.v.ndim - step.positions().ndim
     if extra <= 0 or 0 not in step.v.shape[extra:]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gatherdiff.adapters import conditions
-from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.numpy.contract.functions import one_element_as_scalar, uint64_index
 from gatherdiff.language import dtypes
 from gatherdiff.language.operations import COMPARISONS
@@ -67,13 +67,6 @@ def _updates(step: Step) -> Step | None:
     return step.but(v=cast(Array(_data(v)), x.dtype))
 
 
-def _unchecked_when_empty(step: Step) -> Step | Ruling | None:
-    if step.op == "setitem":
-        # An assignment has no modes, and with nothing to write its operator does not matter.
-        step = Step("at", step.arguments | {"reduce": None})
-    return conditions.unchecked_when_empty(step)
-
-
 RULES = (
     Rule(
         title="`take` refuses a uint64 index, which it cannot cast safely.",
@@ -102,8 +95,8 @@ RULES = (
     Rule(
         title="An index array goes unchecked when the result has no elements.",
         on=(*conditions.SUBSCRIPT, "take_along_axis", "put_along_axis"),
-        decide=_unchecked_when_empty,
-        link=f"{_RELEASES}/v1.20.0",
+        decide=conditions.unchecked_when_empty,
+        link="https://github.com/numpy/numpy/pull/15900",
         example='x = zeros((3, 0), "float32")\nout = x[[5]]',
         versions="<2.4",
     ),

@@ -77,6 +77,20 @@ def _promotes(step: Step) -> Step | None:
     return step.but(a=converted[0], b=converted[1])
 
 
+def _half_complex(step: Step) -> Ruling | None:
+    values = operands(step)
+    kinds = {dtype_of(value) for value in values}
+    if "float16" not in kinds or kinds.isdisjoint(dtypes.COMPLEX):
+        return None
+    # Where a float64 in the complex operand's place would win, so does its width.
+    wide = (_stand_in(value) if dtype_of(value) in dtypes.COMPLEX else value for value in values)
+    return Ruling.ANYTHING if result_type(*wide) == "float16" else None
+
+
+def _stand_in(value: Any) -> Any:
+    return Array(np.zeros(value.shape)) if isinstance(value, Array) else 0.0
+
+
 def _too_large(step: Step) -> bool:
     values = operands(step)
     if not values or (dtype := result_type(*values)) not in dtypes.INTEGER:
@@ -154,6 +168,14 @@ RULES = (
         decide=_wraps,
         link=pull(78881),
         example='x = arange((3,), "int8")\nout = x + 300',
+    ),
+    Rule(
+        title="A float16 tensor and a complex scalar give complex32, which NumPy lacks.",
+        on=(*_OPERATORS, "where"),
+        decide=_half_complex,
+        link=PROMOTION,
+        example='x = arange((3,), "float16")\nout = x * 1j',
+        versions=">=1.11",
     ),
     Rule(
         title="Integers never widen a float, a Python float is float32, "

@@ -11,13 +11,11 @@ _VECTOR = 'x = arange((3,), "float32")\ni = array([-1], "int64")\n'
 
 
 def _unchecked_when_empty(step: Step) -> Step | Ruling | None:
-    for part in filter(acts_as_int, key_parts(step)):
+    # Between brackets, an int is always checked.
+    for part in filter(acts_as_int, key_parts(step) if step.op != "at" else ()):
         size = step.x.shape[part.axis]
         if not -size <= int(part.plain) < size:
             return None
-    if step.op == "setitem":
-        # An assignment has no modes, and with nothing to write its operator does not matter.
-        step = Step("at", step.arguments | {"reduce": None})
     return conditions.unchecked_when_empty(step)
 
 

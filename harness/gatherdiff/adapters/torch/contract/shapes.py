@@ -5,7 +5,7 @@ from typing import Any
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.torch.contract.sources import docs, issue, pull
-from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.arithmetic import cast, promoted, shape_of
 from gatherdiff.oracle.arrays import Array, broadcast_shape, move, numbered, spread
 from gatherdiff.oracle.glue import reshape
 from gatherdiff.oracle.positions import axis_of
@@ -25,7 +25,7 @@ def _vector(value: Any) -> Any:
 
 
 def _smaller_off_axis(step: Step) -> bool:
-    shape, axis = shape_of(step.index), axis_of(step.axis, step.x.ndim or 1)
+    shape, axis = shape_of(step.index), step.axis % (step.x.ndim or 1)
     sizes = enumerate(zip(shape, step.x.shape, strict=False))
     return any(k != axis and index < size for k, (index, size) in sizes)
 
@@ -104,9 +104,12 @@ def _keeps_size(step: Step) -> Step | None:
 
 
 def _skips_empty_vectors(step: Step) -> Step | None:
-    others = tuple(array for array in step.arrays if array.shape != (0,))
-    skips = 0 < len(others) < len(step.arrays) and others[0].ndim > 1
-    return step.but(arrays=others) if skips else None
+    others = [array for array in step.arrays if array.shape != (0,)]
+    if len(others) == len(step.arrays) or conditions.is_valid(step):
+        return None
+    if not others:
+        return step.but(axis=0)
+    return step.but(arrays=tuple(cast(array, promoted(*step.arrays)) for array in others))
 
 
 RULES = (

@@ -1,0 +1,126 @@
+"""The PyTorch adapter, on real releases."""
+
+from pathlib import Path
+
+import pytest
+
+from gatherdiff.adapters import registry
+from gatherdiff.judge.trials import verdict_of
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.operations import INDEXING
+
+pytestmark = pytest.mark.framework
+
+CURRENT = "torch==2.13.0"
+CASES = Path(__file__).parents[2] / "cases"
+INPUTS = """
+x = arange((2, 3), "float32", 1)
+v = arange((2, 3), "float32", 11)
+i = array([1, 0], "int64")
+j = array([[1, 0, 1], [0, 1, 0]], "int64")
+m = x > 2
+"""
+CALLS = {
+    "out = x[i, 1:]": ["getitem/__getitem__"],
+    "out = gather(x, 0, j)": ["gather/gather"],
+    "out = take_along_axis(x, j[:1], 1)": ["take_along_axis/take_along_dim"],
+    "out = take(x, j)": ["take/take"],
+    "out = take(x, i, 0)": ["take/index_select", "take/embedding"],
+    "out = masked_select(x, m)": ["masked_select/masked_select"],
+    "x[i] = v": ["setitem/__setitem__"],
+    "x[i] *= v": ["setitem/__setitem__"],
+    "out = x.at[i].set(v)": ["at/index_put"],
+    "out = x.at[i * 0].add(v)": ["at/index_put"],
+    "out = scatter(x, 0, j, v)": ["scatter/scatter"],
+    'out = scatter(x, 1, j, v, reduce="add", via="scatter_add")': ["scatter/scatter_add"],
+    'out = scatter(x, 1, j, v, reduce="mean", include_self=False)': ["scatter/scatter_reduce"],
+    'out = put(x, j, v, reduce="add")': ["put/put_"],
+    "out = put(x, i, v, 0)": ["put/index_copy"],
+    "out = put(x, i, 7, 1)": ["put/index_fill"],
+    'out = put(x, i, v, 0, reduce="add")': ["put/index_add"],
+    'out = put(x, i, v, 0, reduce="mul")': ["put/index_reduce"],
+    "out = masked_fill(x, m, 7)": ["masked_fill/masked_fill"],
+    "out = masked_scatter(x, m, v)": ["masked_scatter/masked_scatter"],
+}
+GLUE = """
+x = arange((2, 3), "float32", 1)
+n = x.shape[0]
+y = squeeze(expand_dims(transpose(reshape(x, (n, -1)), (1, 0)), 0), 0)
+y = concat([flip(y, 0), copy(y) * full_like(y, 2) - zeros_like(y)], 1)
+y = where(y >= 3, y, broadcast_to(astype(iota(n * 2), "float32"), (3, 4)))
+out = sum(y, 0) + sum(y)
+"""
+ELLIPSIS = 'x = arange((2, 1, 1), "float32")\nout = x[:, [0], ..., [0]]'
+WRAPS = 'x = arange((2,), "float32")\nout = take_along_axis(x, array([2], "int64"), 0)'
+FILLS_TWICE = """
+x = zeros((1,), "float32")
+v = array(5, "float32")
+out = put(x, array([0, 0], "int64"), v, 0, via="index_fill")
+"""
+INT_AFTER_MASK = 'x = arange((1, 2, 2), "float32")\nout = x[array([[True, True]], "bool"), ..., 0]'
+TRANSPOSED = """
+x = arange((2, 2), "float32")
+out = masked_select(transpose(x, (1, 0)), array([True], "bool"))
+"""
+EXCLUDED_TIE = """
+x = array([1], "float32")
+v = array([1], "float32")
+out = scatter(x, 0, iota(1), v, reduce="max", include_self=False)
+"""
+
+
+@pytest.mark.parametrize(("call", "names"), CALLS.items())
+def test_a_spelling_agrees_with_gradients(call, names, trials):
+    found = trials(CURRENT, INPUTS + call)
+    assert [trial.spellings[-1] for trial in found] == names
+    for trial in found:
+        assert trial.verdict is Verdict.AGREES
+        assert trial.outcome.grads
+
+
+def test_no_spelling_is_left_out():
+    spellings = registry.load("torch").spellings
+    tested = {name for names in CALLS.values() for name in names}
+    assert tested == {spelling.name for spelling in spellings if spelling.op in INDEXING}
+
+
+@pytest.mark.parametrize("spec", ["torch==1.5.1", CURRENT])
+def test_glue_agrees(spec, trials):
+    assert verdict_of(trials(spec, GLUE)) is Verdict.AGREES
+
+
+@pytest.mark.parametrize("path", sorted(CASES.glob("*.case")), ids=lambda path: path.stem)
+def test_the_founding_cases_agree(path, trials):
+    assert {trial.verdict for trial in trials(CURRENT, path.read_text())} == {Verdict.AGREES}
+
+
+@pytest.mark.parametrize(("version", "verdict"), [("1.5.1", "documented"), ("1.6.0", "agrees")])
+def test_gather_takes_a_smaller_index_from_1_6(version, verdict, trials):
+    text = (CASES / "gather-smaller-index.case").read_text()
+    assert verdict_of(trials(f"torch=={version}", text)) == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "version", "verdict"),
+    [
+        (ELLIPSIS, "2.13.0", "wrong-shape"),
+        (WRAPS, "2.13.0", "accepts"),
+        (WRAPS, "1.13.1", "agrees"),
+        (FILLS_TWICE, "1.6.0", "wrong-gradient"),
+        (FILLS_TWICE, "2.13.0", "agrees"),
+        (INT_AFTER_MASK, "1.13.1", "wrong-value"),
+        (INT_AFTER_MASK, "2.13.0", "agrees"),
+        (TRANSPOSED, "1.13.1", "wrong-gradient"),
+        (TRANSPOSED, "2.13.0", "agrees"),
+        (EXCLUDED_TIE, "2.13.0", "wrong-gradient"),
+    ],
+)
+def test_the_contract_excuses_no_real_bug(text, version, verdict, trials):
+    assert verdict_of(trials(f"torch=={version}", text)) == verdict
+
+
+def test_a_bug_shows_through_a_documented_difference(trials):
+    text = 'x = arange((2, 3, 1, 1), "float32")\nout = x[0, :, [0], ..., [0]]'
+    (trial,) = trials(CURRENT, text)
+    assert trial.judgment.rules
+    assert trial.verdict is Verdict.WRONG_SHAPE
