@@ -38,12 +38,12 @@ def _hazardous(step: Step) -> bool:
 
 
 def _hazardous_key(step: Step) -> bool:
-    """An index array beside a part that adds or drops an axis can land on the wrong one."""
+    """Beside anything but a forward slice, an index array can land on the wrong axis or offset."""
     parts = key_parts(step)
     if not any(part.advanced for part in parts):
         return step.op == "setitem" and (
             conditions.value_broadcasts(step) or not step.positions().size
         )
     vectors = [part for part in parts if part.advanced and part.span == 1 and part.plain.ndim]
-    slices = [part for part in parts if part.role is Role.SLICE]
+    slices = [part for part in parts if part.role is Role.SLICE and (part.plain.step or 1) > 0]
     return step.op == "setitem" or len(vectors) + len(slices) < len(parts)

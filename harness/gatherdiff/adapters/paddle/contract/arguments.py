@@ -30,6 +30,13 @@ def _scalar_of_other_dtype(step: Step) -> bool:
     return SCALAR_DTYPES.get(type(step.v)) not in (None, step.x.dtype)
 
 
+def _unchecked_until_backward(step: Step) -> Ruling | None:
+    scalar = step.op == "put_along_axis" and _scalar_of_other_dtype(step)
+    mismatched = scalar or conditions.other_value_dtype(step)
+    empty = isinstance(step.index, Array) and not step.index.size
+    return Ruling.BACKWARD_MAY_RAISE if mismatched and empty else None
+
+
 def _scalar_takes_the_dtype(step: Step) -> Step | None:
     if isinstance(step.v, Array) or promoted(step.x, step.v) == step.x.dtype:
         return None
@@ -81,6 +88,17 @@ RESTRICTIONS = (
             'x = arange((3,), "float32")\ni = array([1], "int64")\nout = put_along_axis(x, i, 7, 0)'
         ),
         versions=">=2",
+    ),
+    Rule(
+        title="With an empty index, a value of another dtype may be refused only for the gradient.",
+        on=("scatter", "put_along_axis"),
+        decide=_unchecked_until_backward,
+        link=links.api("put_along_axis"),
+        example=(
+            'x = arange((3,), "float32")\ni = zeros((0,), "int64")\n'
+            'out = put_along_axis(x, i, 7, 0, reduce="min")'
+        ),
+        versions=">=3.3",
     ),
     Rule(
         title="`concat` joins tensors of one dtype only.",
