@@ -1,5 +1,7 @@
 """Writing a basic key as the arguments of a strided slice, for the op that assigns to one."""
 
+from typing import Any
+
 from gatherdiff.adapters.spellings import Site
 from gatherdiff.language import dtypes
 from gatherdiff.language.program import Literal, Slice
@@ -11,12 +13,15 @@ _MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_ax
 
 
 def has_basic_key(step: Step) -> bool:
-    return all(
-        not part.ndim and part.dtype in dtypes.INTEGER
-        if is_array(part)
-        else not isinstance(part, list | bool)
-        for part in as_tuple(step.key)
-    )
+    return all(map(_is_basic, as_tuple(step.key)))
+
+
+def _is_basic(part: Any) -> bool:
+    if isinstance(part, slice):
+        return all(map(_is_basic, (part.start, part.stop, part.step)))
+    if is_array(part):
+        return not part.ndim and part.dtype in dtypes.INTEGER
+    return not isinstance(part, list | bool)
 
 
 def update(site: Site) -> str:

@@ -8,7 +8,7 @@ from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.tensorflow.contract.names import API, BY_COORDINATES, COMBINING
 from gatherdiff.language.dtypes import COMPLEX, INTEGER
-from gatherdiff.oracle.arithmetic import cast
+from gatherdiff.oracle.arithmetic import arithmetic, cast
 from gatherdiff.oracle.arrays import Array, definite
 from gatherdiff.oracle.steps import Step
 
@@ -37,6 +37,13 @@ def _computes(step: Step) -> bool:
 def _orders_complex(step: Step) -> bool:
     orders = step.op in _ORDERINGS or step.get("reduce") in ("min", "max")
     return orders and not _value_dtypes(step).isdisjoint(COMPLEX)
+
+
+def _product_of_bools(step: Step) -> Array | None:
+    if "bool" not in _value_dtypes(step):
+        return None
+    a, b = (v if isinstance(v, Array) else cast(v, "complex128") for v in (step.a, step.b))
+    return cast(arithmetic("multiply", cast(a, "int32"), cast(b, "int32")), "bool")
 
 
 def _any_mask(step: Step) -> Step | None:
@@ -97,6 +104,15 @@ RULES = (
         decide=lambda step: _computes(step) and "bool" in _value_dtypes(step),
         link=f"{API}/raw_ops/AddV2",
         example='x = array([True, False], "bool")\nout = x + x',
+    ),
+    Rule(
+        title="A product with a bool tensor is bool, by way of int32: `mask * 0.5` is all False.",
+        on=("multiply",),
+        decide=_product_of_bools,
+        link=f"{API}/math/multiply",
+        example='m = array([True, False], "bool")\nout = m * 0.5',
+        versions=">=2.13",
+        promised=False,
     ),
     Rule(
         title="Complex numbers have no order, so no minimum or maximum.",

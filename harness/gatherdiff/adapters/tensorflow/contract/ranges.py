@@ -1,7 +1,7 @@
 """Negative indices and axes, and indices past the end."""
 
 from gatherdiff.adapters import conditions
-from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.tensorflow.contract.names import API, BY_COORDINATES, ON_VARIABLES
 from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.steps import Step
@@ -17,6 +17,10 @@ def _clips(step: Step) -> Step | None:
 def _batch_dims_from_the_end(step: Step) -> Step | None:
     rank = len(shape_of(step.index))
     return step.but(batch_dims=step.batch_dims + rank) if -rank <= step.batch_dims < 0 else None
+
+
+def _negative_axis(step: Step) -> bool:
+    return any(axis < 0 for axis in step.axes)
 
 
 RULES = (
@@ -52,10 +56,18 @@ RULES = (
     Rule(
         title="`tf.transpose` counts no axis from the end.",
         on=("transpose",),
-        decide=lambda step: any(axis < 0 for axis in step.axes),
+        decide=_negative_axis,
         link=f"{API}/transpose",
         example='x = arange((2, 3), "float32")\nout = transpose(x, (-1, 0))',
         versions="<2.19",
+        promised=False,
+    ),
+    Rule(
+        title="`tf.transpose` has no gradient if an axis is counted from the end.",
+        on=("transpose",),
+        decide=lambda step: _negative_axis(step) and Ruling.BACKWARD_MAY_RAISE,
+        link=f"{API}/transpose",
+        example='x = arange((2, 3), "float32")\nout = transpose(x, (-1, 0))',
         promised=False,
     ),
     Rule(

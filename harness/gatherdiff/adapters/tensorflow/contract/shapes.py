@@ -13,6 +13,14 @@ from gatherdiff.oracle.steps import Step
 _SLICE_UPDATE = f"{API}/raw_ops/TensorStridedSliceUpdate"
 
 
+def _misfit_mask(step: Step) -> bool:
+    mask = step.arguments.get("mask", step.get("key"))
+    if step.op == "getitem" and not (isinstance(mask, Array) and mask.dtype == "bool"):
+        return False
+    shape = shape_of(mask)
+    return not shape or shape != step.x.shape[: len(shape)]
+
+
 def _fits_exactly(step: Step) -> bool:
     return shape_of(step.v) == step.positions().shape
 
@@ -49,8 +57,8 @@ def _unequal_shapes(step: Step) -> Array | None:
 RULES = (
     Rule(
         title="`tf.boolean_mask` does not broadcast, and its mask needs at least one axis.",
-        on=("masked_select",),
-        decide=lambda step: shape_of(step.mask) != step.x.shape or not step.x.ndim,
+        on=("masked_select", "getitem"),
+        decide=_misfit_mask,
         link=f"{API}/boolean_mask",
         example='x = arange((2, 3), "float32")\nout = masked_select(x, [[True], [False]])',
     ),

@@ -1,0 +1,132 @@
+"""TensorFlow's spellings, and the bugs that its contract must not hide."""
+
+from pathlib import Path
+
+import pytest
+
+from gatherdiff.adapters.tensorflow import ADAPTER
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.operations import INDEXING
+from gatherdiff.language.parser import parse
+from gatherdiff.oracle.interpreter import evaluate
+
+pytestmark = pytest.mark.framework
+
+CURRENT, OLDEST = "tensorflow==2.22.0", "tensorflow==2.12.0"
+CASES = Path(__file__).parents[2] / "cases"
+
+INPUTS = """
+x = arange((3, 2), "float32", 1)
+v = array([[9, 0], [-1, 8], [7, 2]], "float32")
+i = array([2, 0, 1], "int32")
+n = array([[2], [0], [1]], "int32")
+k = array(1, "int32")
+"""
+STATEMENTS = {
+    "getitem/__getitem__": "out = x[::-1, None, k]",
+    "take_along_axis/take_along_axis": "out = take_along_axis(x, n, 0)",
+    "take/gather": "out = take(x, n * 0, 1, batch_dims=1)",
+    "take/embedding_lookup": 'out = take(x, [2, 2, 0], 0, via="embedding_lookup")',
+    "take/take": 'out = take(x, [7, -1], mode="wrap")',
+    "gather_nd/gather_nd": "out = gather_nd(x, n)",
+    "masked_select/boolean_mask": "out = masked_select(x, v > 1)",
+    "setitem/TensorStridedSliceUpdate": "x[::-2, ..., None, k] *= v[1:, :1]",
+    "masked_fill/where": "out = masked_fill(x, v > 1, 5)",
+    **{
+        f"put/scatter_{reduce or 'update'}": f"out = put(x, i, v, 0, {reduce!r})"
+        for reduce in (None, "add", "mul", "min", "max")
+    },
+    **{
+        f"put/unsorted_segment_{reduce}": f"out = put(x, i, v, 0, {reduce!r}, False)"
+        for reduce in ("min", "max")
+    },
+    **{
+        f"scatter_nd/tensor_scatter_nd_{reduce or 'update'}": (
+            f"out = scatter_nd(x, n, v, {reduce!r})"
+        )
+        for reduce in (None, "add", "min", "max")
+    },
+}
+GLUE = """
+x = arange((2, 3), "bfloat16")
+y = squeeze(expand_dims(transpose(copy(x), (1, 0)), 0), 0)
+y = concat([flip(y, 0), zeros_like(y), full_like(y, 2)], 1)
+y = broadcast_to(reshape(y, (x.shape[1] * 2, -1)), (2, 6, 3))
+out = sum(where(iota(3) < 2, astype(y, "float64"), 1) - 1, (0, 1))
+"""
+SEGMENT_NAN = """
+x = zeros((1,), "float32")
+v = array([7, nan, 2], "float32")
+out = put(x, array([0, 0, 0], "int32"), v, 0, "max", False)
+"""
+SHORT_UPDATES = """
+x = zeros((2,), "int32")
+out = scatter_nd(x, zeros((2, 3, 1), "int32"), array([1, 2], "int32"))
+"""
+NARROW_ROWS = 'x = zeros((2, 2), "int32")\nout = put(x, [0, 1], [[1], [2]], 0, "add")'
+
+
+def test_each_read_and_write_has_a_statement_here():
+    assert set(STATEMENTS) == {each.name for each in ADAPTER.spellings if each.op in INDEXING}
+
+
+@pytest.mark.parametrize("spec", [CURRENT, OLDEST])
+@pytest.mark.parametrize("name", STATEMENTS)
+def test_the_spelling_agrees(name, spec, trials):
+    (trial,) = trials(spec, INPUTS + STATEMENTS[name])
+    assert name in trial.spellings
+    assert trial.verdict is Verdict.AGREES, trial.outcome
+    assert (trial.outcome.grads is None) == name.startswith("put/scatter_")
+
+
+@pytest.mark.parametrize("spec", [CURRENT, OLDEST])
+def test_the_glue_agrees(spec, trials):
+    (trial,) = trials(spec, GLUE)
+    assert trial.verdict is Verdict.AGREES, trial.outcome
+    assert trial.outcome.grads["x"].any()
+
+
+@pytest.mark.parametrize("key", ["()", "...", "-1", "k:", ":k, 1", "None, ::-1", "1:1", "k, k - 1"])
+def test_a_basic_key_is_written_to(key, trials):
+    (trial,) = trials(CURRENT, f"{INPUTS}x[{key}] = v[0, 0]")
+    assert trial.verdict is Verdict.AGREES, trial.outcome
+
+
+@pytest.mark.parametrize(
+    ("case", "verdicts"),
+    [
+        ("like-after-transpose", {"agrees"}),
+        ("strided-slice-between-ints", {"agrees"}),
+        ("merged-batch-time", {"documented"}),
+        ("one-index-tensor", {"documented"}),
+        ("slice-and-list-read", {"documented"}),
+        ("three-index-tensors", {"documented"}),
+        ("gather-smaller-index", set()),
+        ("slice-and-list-write", set()),
+    ],
+)
+def test_the_founding_cases(case, verdicts, trials):
+    found = trials(CURRENT, (CASES / f"{case}.case").read_text())
+    assert {trial.verdict for trial in found} == verdicts
+
+
+@pytest.mark.parametrize(
+    ("spec", "text", "verdict"),
+    [
+        (OLDEST, SEGMENT_NAN, "wrong-value"),
+        (CURRENT, SEGMENT_NAN, "agrees"),
+        (CURRENT, SHORT_UPDATES, "agrees"),
+        (CURRENT, 'x = zeros((2, 0), "int32")\nout = gather_nd(x, [[0]])', "rejects"),
+        (CURRENT, 'x = arange((2,), "float32")\nout = gather_nd(x, [1])', "rejects"),
+        (CURRENT, NARROW_ROWS, "accepts"),
+        (CURRENT, 'x = arange((2,), "uint64")\nout = x + -1', "crash"),
+        (OLDEST, 'x = arange((2,), "int32")\nout = take_along_axis(x, iota(2), 0)', "rejects"),
+    ],
+)
+def test_the_contract_hides_no_bug(spec, text, verdict, trials):
+    assert [trial.verdict for trial in trials(spec, text)] == [verdict]
+
+
+def test_a_worker_is_replaced_after_updates_that_overrun_their_rows():
+    assert ADAPTER.may_corrupt(evaluate(parse(NARROW_ROWS)))
+    assert not ADAPTER.may_corrupt(evaluate(parse(INPUTS + STATEMENTS["put/scatter_add"])))
