@@ -26,6 +26,9 @@ class Mode:
     imports: str
     """Runs once in a process that is then forked, so it must start no thread pool."""
 
+    preload: tuple[str, ...] = ()
+    """Modules that some release imports on first use. A worker does so once, before it forks."""
+
     setup: str = ""
     """Switches that bear on results."""
 

@@ -11,6 +11,7 @@ from gatherdiff.judge.descriptions import describe_expected, describe_outcome
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.printer import show
 from gatherdiff.targets.target import Target
+from gatherdiff.triage.features import telling
 from gatherdiff.triage.groups import Group, folded
 from gatherdiff.triage.reproducers import reproducer
 
@@ -113,7 +114,8 @@ def _example(group: Group) -> dict[str, Any]:
 
 def _common(group: Group, variants: list[Group], known: Status = "known") -> dict[str, Any]:
     fields = _example(group)
-    operation, spelling, trigger = fields["operation"], fields["spelling"], fields["trigger"]
+    operation, spelling = fields["operation"], fields["spelling"]
+    trigger = telling(group.cause.trigger)
     subject = operation if spelling.strip("_") in ("", operation) else f"{operation} via {spelling}"
     return fields | {
         "count": group.count + sum(each.count for each in variants),

@@ -108,6 +108,9 @@ def places(draw: Choices, of_shape: Shape, limit: int, along: int | None, loose:
         values = [value for _ in range(count // run) for value in draw.sample(limit, run)]
     else:
         values = [draw.integer(0, max(limit - 1, 0)) for _ in range(count)]
+    if values and limit > 8 and not loose and draw.chance(50):
+        # On a long axis, chance alone seldom reaches the end.
+        values[draw.integer(0, count - 1)] = limit - 1
     if not loose and draw.chance(18):
         values = [value - limit * draw.chance(60) for value in values]
     data = np.array(values, np.int64)

@@ -87,6 +87,7 @@ class Job:
 def mode_message(mode: Mode, memory: int) -> Message:
     return {
         "imports": mode.imports,
+        "preload": mode.preload,
         "setup": f"{mode.setup}\n{mode.tuning}",
         "tensor": {
             (dtype, differentiable): mode.tensor(dtype, differentiable).format(data="it")

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import importlib
 import os
 import pickle
 import resource
@@ -180,6 +181,9 @@ def main(control: socket.socket, lifeline: int) -> None:
         send(stream, (version, sys.version.split()[0], namespace["np"].__version__))
         mode = pickle.load(stream)
         exec(mode["imports"], namespace)
+        for name in mode["preload"]:
+            with contextlib.suppress(ImportError):
+                importlib.import_module(name)
         warnings.simplefilter("ignore")
         send(stream, "ready")
         with contextlib.suppress(EOFError):

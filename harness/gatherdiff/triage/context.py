@@ -32,6 +32,10 @@ def _origins(subject: Subject, number: int) -> dict[str, str]:
     return found
 
 
+def origin_features(subject: Subject, number: int) -> list[str]:
+    return list(_origins(subject, number))
+
+
 def _is_used(subject: Subject, number: int) -> bool:
     return number < len(subject.expected.steps) - 1
 

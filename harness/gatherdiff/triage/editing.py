@@ -93,9 +93,11 @@ def cut(subject: Subject, number: int) -> Program | None:
 
 def bypassed(subject: Subject, number: int) -> Program | None:
     """The program with a call's array in place of the call."""
-    if "x" not in subject.expected.steps[number].arguments:
+    step = subject.expected.steps[number]
+    name = next((each for each in ("x", "a", "b") if is_array(step.get(each))), None)
+    if name is None:
         return None
-    return tidy(_spliced(subject.program, number, lambda node, _: node["x"]))
+    return tidy(_spliced(subject.program, number, lambda node, _: node[name]))
 
 
 def ending_at(subject: Subject, number: int) -> Program:

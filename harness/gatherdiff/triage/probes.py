@@ -13,6 +13,9 @@ from gatherdiff.targets.protocol import Job
 from gatherdiff.triage.editing import suspect
 
 
+_STAGES: dict[str | None, int] = {Verdict.WRONG_GRADIENT: 2, Verdict.MUTATES_INPUT: 3, None: 4}
+
+
 @dataclass(frozen=True)
 class Sighting:
     """What one program showed in one choice of spellings."""
@@ -41,6 +44,18 @@ class Sighting:
 
     def spelling_at(self, number: int | None) -> str:
         return _spelling(self.trials[0].job, number)
+
+    @property
+    def stage(self) -> int:
+        """How far the program gets before something is wrong. Passing is the last stage."""
+        if self.symptom == Verdict.REJECTS and self.trials[-1].outcome.values is not None:
+            return 1
+        return _STAGES.get(self.symptom, 0)
+
+    @property
+    def valid(self) -> bool:
+        """Under the contract, which may give a meaning to what NumPy rejects."""
+        return self.subject.expected.error is None or self.trials[0].judgment.expected.error is None
 
     @property
     def errors(self) -> tuple[tuple[str, bool], ...]:

@@ -45,13 +45,19 @@ class Reduction:
         return self._probe.marks | {
             name
             for name in sorted(self._features)
-            if name.startswith(features.INVALID) or self.needs(name)
+            if (not self.best.valid if name.startswith(features.INVALID) else self.needs(name))
         }
 
     def needs(self, name: str) -> bool:
         """Whether the program passes once this feature is out, and never keeps its symptom."""
-        symptoms = [each.symptom for each in self.without(name)]
-        return None in symptoms and self.best.symptom not in symptoms
+        others = self.without(name)
+        # Another bug at a later stage, such as a wrong gradient, must not hide that this one went.
+        passes = any(other.stage > self.best.stage for other in others)
+        return passes and not any(map(self._same, others))
+
+    def _same(self, other: Sighting) -> bool:
+        best = self.best
+        return (other.symptom, other.errors, other.valid) == (best.symptom, best.errors, best.valid)
 
     def without(self, name: str) -> list[Sighting]:
         assert self.best.number is not None
@@ -77,7 +83,7 @@ class Reduction:
         current, whole = self.best.subject, candidates in (_fewer_calls, _tidied)
         for program in candidates(current):
             subject = _subject(program)
-            if subject is None or _validity(subject) != _validity(current):
+            if subject is None or _flaws(subject) > _flaws(current):
                 continue
             found = _features(subject)
             # A new feature could bring in another bug with the same symptom.
@@ -85,7 +91,7 @@ class Reduction:
             if not plainer or _cost(subject, found) >= _cost(current, self._features):
                 continue
             for sighting in self._look(subject, None if whole else self.best.spelling):
-                if sighting.symptom == self.best.symptom and sighting.errors == self.best.errors:
+                if self._same(sighting):
                     self.best, self._features = sighting, found
                     return True
         return False
@@ -104,8 +110,8 @@ def _subject(program: Program | None) -> Subject | None:
         return None
 
 
-def _validity(subject: Subject) -> tuple[bool, bool]:
-    return subject.expected.error is None, subject.expected.undefined is None
+def _flaws(subject: Subject) -> tuple[bool, bool]:
+    return subject.expected.undefined is not None, subject.expected.error is not None
 
 
 def _features(subject: Subject) -> frozenset[str]:
@@ -135,6 +141,8 @@ def _fewer_calls(subject: Subject) -> Iterator[Program | None]:
 def _plain_origins(subject: Subject) -> Iterator[Program]:
     if (number := editing.suspect(subject)) is not None:
         step = subject.expected.steps[number]
+        for feature in context.origin_features(subject, number):
+            yield from context.without(subject, number, feature)
         for name in ("x", "key", "index", "mask", "v", "src"):
             if name in step.arguments:
                 yield editing.with_step(subject, number, editing.renewed(step, name))

@@ -6,13 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from gatherdiff.oracle.arrays import Array, Invalid, Shape
+from gatherdiff.oracle.arrays import Array, Data, Invalid, Shape
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Part, Role, index_data
 from gatherdiff.oracle.positions import axis_of, signed
 from gatherdiff.oracle.steps import Step
 
 ALONG = ("gather", "scatter", "take_along_axis", "put_along_axis")
+
+
+def data_of(given: Any) -> Data:
+    return given.data if isinstance(given, Array) else index_data(given)
 
 
 def like(given: Any, data: Any) -> Any:
@@ -70,16 +74,17 @@ def fitted(old: Step, new: Step, tail: bool = False) -> Step:
         return new
     if new.op == "masked_scatter":
         shape: Shape = (max(after[0] + value.size - before[0], 0),)
+    elif len(before) == len(after) + 1:
+        at = next((k for k, n in enumerate(after) if before[k] != n), len(after))
+        rest = first_along(value, at + value.ndim - len(before), -tail)
+        return with_value(new, sized(rest, after) if value.shape == before else rest)
     elif value.shape == before:
         shape = after
     elif len(before) == len(after):
         ends = zip(value.shape[::-1], before[::-1], after[::-1], strict=False)
         shape = (*value.shape[: -len(before)], *[_follow(*sizes) for sizes in ends][::-1])
     else:
-        gone = max(len(before) - len(after), 0)
-        at = next((k for k, n in enumerate(after) if before[k : k + 1] != (n,)), len(after))
-        at += value.ndim - len(before)
-        shape = tuple(n for k, n in enumerate(value.shape) if not at <= k < at + gone)
+        shape = (1,) * min(value.ndim, len(after))
     return with_value(new, sized(value, shape, tail))
 
 
@@ -102,7 +107,7 @@ def _moved(values: Any, old: int, kept: Sequence[int], last: int) -> Any:
 
 def _following(given: Any, axis: int, old: int, kept: Sequence[int]) -> Any:
     """An index or mask whose `axis` lines up with the one being resized."""
-    data = index_data(given)
+    data = data_of(given)
     if not 0 <= axis < data.ndim:
         return given
     size = data.shape[axis]
@@ -144,7 +149,7 @@ def resized(step: Step, axis: int, kept: Sequence[int]) -> Step:
     if "axis" in step.arguments and axis == indexed_axis(step):
         return new.but(index=like(step.index, index(data)))
     if step.op in ALONG or axis < batch_dims:
-        return new.but(index=_following(step.index, axis, size, kept))
+        return in_line(new, lambda given: _following(given, axis, size, kept))
     if "axis" not in step.arguments and data.ndim and axis - batch_dims < data.shape[-1]:
         data = signed(data).copy()
         data[..., axis - batch_dims] = index(data[..., axis - batch_dims])
@@ -152,9 +157,16 @@ def resized(step: Step, axis: int, kept: Sequence[int]) -> Step:
     return new
 
 
+def in_line(step: Step, change: Callable[[Any], Any]) -> Step:
+    """Change the index, and a value that lines up with it element by element."""
+    value, new = step.value, step.but(index=change(step.index))
+    lined_up = isinstance(value, Array) and value.shape == index_data(step.index).shape
+    return with_value(new, change(value)) if lined_up else new
+
+
 def first_along(given: Any, axis: int, position: int = 0) -> Any:
     """An operand without one of its axes."""
-    data = given.data if isinstance(given, Array) else index_data(given)
+    data = data_of(given)
     if not 0 <= axis < data.ndim:
         return given
     if not data.shape[axis]:
@@ -192,7 +204,7 @@ def without_axis(step: Step, axis: int, position: int = 0) -> Step | None:
     if along is None or along == axis:
         return None
     if step.op in ALONG:
-        new = new.but(index=first_along(step.index, axis, position))
+        new = in_line(new, lambda given: first_along(given, axis, position))
     return new.but(axis=along - (axis < along) - (ndim - 1) * (step.axis < 0))
 
 

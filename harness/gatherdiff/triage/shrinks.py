@@ -11,7 +11,10 @@ from gatherdiff.oracle.indices import indices, key_parts, reindexed
 from gatherdiff.oracle.keys import Role, as_tuple, index_data
 from gatherdiff.oracle.steps import Step
 from gatherdiff.triage.resizing import (
+    ALONG,
+    data_of,
     first_along,
+    in_line,
     fitted,
     index_arrays,
     like,
@@ -25,8 +28,9 @@ from gatherdiff.triage.resizing import (
 
 def _fewer_axes(step: Step) -> Iterator[Step | None]:
     for axis, size in enumerate(step.x.shape if step.x.ndim > 1 else ()):
-        for position in {0, max(size - 1, 0)}:
-            yield without_axis(step, axis, position)
+        for position in sorted({0, size // 2, max(size - 1, 0)}):
+            new = without_axis(step, axis, position)
+            yield new and fitted(step, new, tail=position > 0)
 
 
 def _halves(size: int, least: int) -> Iterator[tuple[range, bool]]:
@@ -72,18 +76,23 @@ def _repeating_pairs(step: Step, back: int, size: int) -> Iterator[list[int]]:
 
 def _cropped(step: Step, back: int, size: int, kept: Any) -> Step:
     def crop(given: Any) -> Any:
-        data = index_data(given)
+        data = data_of(given)
         if data.ndim < back or data.shape[-back] != size:
             return given
         return like(given, np.take(data, kept, -back))
 
-    return map_indices(step, crop)
+    return in_line(step, crop) if step.op in ALONG else map_indices(step, crop)
 
 
 def _plainer_parts(step: Step) -> Iterator[Step]:
     parts, given = key_parts(step), list(as_tuple(step.get("key")))
     if parts and isinstance(step.key, tuple) and len(parts) == 1:
         yield step.but(key=given[0])
+    if not parts and isinstance(step.get("key"), tuple):
+        # The key is malformed, so its parts have no axes.
+        for k in range(len(given)):
+            yield with_key(step, given[:k] + given[k + 1 :])
+            yield with_key(step, [*given[:k], slice(None), *given[k + 1 :]])
     for k, part in enumerate(parts):
         options: list[list[Any]] = [[slice(None)] * part.span]
         if k == len(parts) - 1 and k:

@@ -18,7 +18,7 @@ from gatherdiff.language.program import (
 
 
 def tidy(program: Program) -> Program:
-    statements = _live(_numbered(program))
+    statements = _in_order_of_use(_live(_numbered(program)))
     roles = _roles(statements)
     supply: dict[str, Iterator[str]] = {}
     names: dict[str, str] = {}
@@ -73,6 +73,23 @@ def _live(statements: list[Statement]) -> list[Statement]:
             wanted |= {node.id for node in walk(statement.value) if isinstance(node, Name)}
             kept.append(statement)
     return kept[::-1]
+
+
+def _in_order_of_use(statements: list[Statement]) -> list[Statement]:
+    """Each input just before the statement that first reads it."""
+    waiting = {s.name: s for s in statements[:-1] if s.is_input}
+    ordered = []
+
+    def place(statement: Statement) -> None:
+        for node in walk(statement.value):
+            if isinstance(node, Name) and node.id in waiting:
+                place(waiting.pop(node.id))
+        ordered.append(statement)
+
+    for statement in statements:
+        if not statement.is_input or statement is statements[-1]:
+            place(statement)
+    return ordered
 
 
 def _roles(statements: list[Statement]) -> dict[str, str]:

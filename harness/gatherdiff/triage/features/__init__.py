@@ -7,7 +7,7 @@ scalar is also a mask. So a step can always be made plainer without gaining a fe
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -29,6 +29,33 @@ FEATURES: Mapping[str, Feature] = {
     **values.FEATURES,
 }
 INVALID = "invalid: "
+_OUT_OF_RANGE = f"{INVALID}an index is out of range"
+_OTHER_DTYPE, _OTHER_REDUCTION = "dtype other than float32", "reduce other than add"
+_IMPLIED = {
+    **dict.fromkeys(("mode wrap", "mode fill or drop"), ("mode",)),
+    _OTHER_REDUCTION: ("reduce",),
+    **dict.fromkeys(("reduce min or max", "reduce mean"), ("reduce", _OTHER_REDUCTION)),
+    "reduce min": ("reduce min or max",),
+    "include_self false": ("reduce",),
+    "augmented by multiplying": ("augmented assignment",),
+    **dict.fromkeys(("16-bit float", "complex", "integer or bool"), (_OTHER_DTYPE,)),
+    "bfloat16": ("16-bit float",),
+    "narrower than int64": ("integer or bool",),
+    **dict.fromkeys(("bool", "unsigned"), ("narrower than int64", "integer or bool")),
+    "index other than int32 or int64": ("index other than int64",),
+    "unsigned index": ("index other than int32 or int64",),
+    "empty ellipsis": ("ellipsis",),
+    **dict.fromkeys(("several index arrays", "mask"), ("index array",)),
+    "mask of several axes": ("mask", "several index arrays"),
+    "bool scalar": ("mask",),
+    **dict.fromkeys(("step", "negative bound", "bound past the end"), ("partial slice",)),
+    "start after stop": ("partial slice", "empty"),
+    "negative step": ("step",),
+    "empty array": ("empty",),
+    "0-d index": ("int",),
+    "value with extra axes": ("value of another shape",),
+    _OUT_OF_RANGE: ("index out of range",),
+}
 _MALFORMED = (Invalid, NotKnown, Refused, Undetermined)
 
 
@@ -60,11 +87,17 @@ def flaw(step: Step) -> str | None:
         words = re.sub(r"[(\[].*?[)\]]|-?\b\d+|[^\w\s]", "", str(error)).split()
         bounds = "bounds" in words or "empty" in words
         if bounds and any(index.out_of_range for index in indices(step)):
-            return f"{INVALID}an index is out of range"
+            return _OUT_OF_RANGE
         return INVALID + " ".join(words)
     except _MALFORMED:
         pass
     return None
+
+
+def telling(trigger: Collection[str]) -> list[str]:
+    """A trigger without the features that another of them implies."""
+    implied = {broader for name in trigger for broader in _IMPLIED.get(name, ())}
+    return sorted(set(trigger) - implied)
 
 
 def features_of(step: Step) -> frozenset[str]:

@@ -89,6 +89,11 @@ def _several(step: Step) -> Iterator[Step | None]:
             ]
             new = fitted(step, with_key(step, given))
             yield from _WIDE_MASK(new) if kept.span > 1 else [new]
+        # For a spelling that takes no slices.
+        fewer: Step | None = step
+        for part in arrays[:0:-1]:
+            fewer = fewer and without_axis(fewer, part.axis) if part.span == 1 else None
+        yield fewer if arrays[0].span == 1 else None
 
 
 def _slices(change: Callable[[slice, int], slice]) -> _Feature:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gatherdiff.oracle.arrays import Array, broadcast_shape
-from gatherdiff.oracle.indices import indices, key_parts
+from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role, as_tuple, index_data
 from gatherdiff.oracle.steps import Step
 from gatherdiff.triage.resizing import (
@@ -74,7 +74,7 @@ def _selecting(step: Step) -> Step:
 def _addresses_nothing(step: Step) -> bool:
     if "via" not in step.arguments:
         return False
-    empty_index = any(not index.values.size for index in indices(step))
+    empty_index = any(not index_data(index).size for index in index_arrays(step))
     return empty_index or not step.but(mode="drop").positions().size
 
 
