@@ -72,7 +72,8 @@ class _Tracker:
             return [_Held(x.block, view=True) if _may_be_basic(step) else made]
         if node.op not in _KEEP_NOTHING:
             self.protected.update(held.block for each in inner for held in each)
-        if step.get("reduce"):
+        # These keep their own result for the backward pass.
+        if step.get("reduce") or node.op in ("scatter", "put_along_axis"):
             self.protected.add(made.block)
         return [_Held(inner[0][0].block, view=True) if node.op in VIEWS else made]
 

@@ -22,8 +22,8 @@ def inline(text: str) -> str:
 
 
 def labelled(label: str, text: str, most: int = 6) -> str:
-    """For a terminal: the first lines of `text`, in a column beside a label."""
-    lines = [line if len(line) <= 300 else f"{line[:300]}..." for line in text.splitlines()]
-    return f"  {label + ':':<10}" + f"\n{'':12}".join(
-        [line for line in lines if line.strip()][:most]
-    )
+    """For a terminal: `text` in a column beside a label, without its middle if it is long."""
+    lines = [line[:300] + "..." * (len(line) > 300) for line in text.splitlines() if line.strip()]
+    if len(lines) > most:
+        lines[most // 2 : -most // 2] = ["..."]
+    return f"  {label + ':':<10}" + f"\n{'':12}".join(lines)

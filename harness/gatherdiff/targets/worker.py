@@ -82,11 +82,18 @@ class Runner:
             reply["mutated"] = [
                 name
                 for name, dtype, _, given in job["inputs"]
-                if self.packed(scope[name], dtype)[2] != given[2]
+                if self.differ(self.packed(scope[name], dtype), given)
             ]
         except Exception as error:
             reply.setdefault("error", describe(error).get("error"))
         return reply
+
+    def differ(self, one: Any, other: Any) -> bool:
+        if one[2] == other[2]:
+            return False
+        # A conversion may change the bits of a NaN.
+        a, b = (self.np.frombuffer(raw, kind) for kind, _, raw in (one, other))
+        return a.shape != b.shape or bool(((a != b) & ((a == a) | (b == b))).any())
 
     def gradients(self, job: dict[str, Any], scope: dict[str, Any], dtype: str, shape: Any) -> Any:
         np = self.np
@@ -99,7 +106,12 @@ class Runner:
 
 
 def describe(error: Exception) -> dict[str, Any]:
-    frames = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
+    frames = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        # A module that loads its names lazily raises for a missing one on our behalf.
+        if frame.f_code.co_name != "__getattr__"
+    ]
     ours = frames[-1][0] in (PROGRAM_FILE, DRIVER_FILE, __file__)
     if ours and isinstance(error, (NameError, SyntaxError, AttributeError, ImportError)):
         return {"fault": traceback.format_exc()}

@@ -1,10 +1,14 @@
 """A group: the programs that fail for one cause, with its smallest example."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gatherdiff.judge.changes import ChangeKind
+from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.triage.probes import Sighting
+
+_SYMPTOMS: list[str] = [*Verdict, *ChangeKind]
 
 
 @dataclass(frozen=True)
@@ -36,28 +40,32 @@ class Group:
     title: str | None = None
 
 
-def folded(
-    groups: Iterable[Group], ranks: list[str], apart: Collection[str] = ()
-) -> list[tuple[Group, list[Group]]]:
+def folded(groups: Iterable[Group]) -> list[tuple[Group, list[Group]]]:
     """One bug often has several symptoms, as a misplaced axis gives a wrong shape or an error.
 
     So a group becomes a variant of one in the same spelling whose trigger is part of its own.
-    A known issue never takes in a new group, which keeps its match narrow. Nor do the
-    symptoms in `apart` mix with the others.
+    A known issue never takes in a new group, which keeps its match narrow.
     """
 
     def order(group: Group) -> tuple[bool, int, int, str]:
         cause = group.cause
-        return not group.reduced, len(cause.trigger), ranks.index(cause.symptom), cause.id
+        return not group.reduced, len(cause.trigger), _SYMPTOMS.index(cause.symptom), cause.id
 
     result: list[tuple[Group, list[Group]]] = []
     for group in sorted(groups, key=order):
-        for main, variants in result:
-            same = main.cause.spelling == group.cause.spelling and main.known == group.known
-            same &= (main.cause.symptom in apart) == (group.cause.symptom in apart)
-            if same and main.cause.trigger and main.cause.trigger <= group.cause.trigger:
-                variants.append(group)
-                break
-        else:
+        variants = next((each for main, each in result if _takes_in(main, group)), None)
+        if variants is None:
             result.append((group, []))
+        else:
+            variants.append(group)
     return result
+
+
+def _takes_in(main: Group, other: Group) -> bool:
+    one, two = main.cause, other.cause
+    if one.spelling != two.spelling or main.known != other.known:
+        return False
+    # A fix must not hide a regression.
+    if one.symptom != two.symptom and isinstance(one.symptom, ChangeKind):
+        return False
+    return bool(one.trigger) and one.trigger <= two.trigger

@@ -34,13 +34,14 @@ class _Releases:
     verdict: Verdict | None
 
     @property
-    def exact(self) -> Version | None:
-        only = next(iter(self.versions)) if len(self.versions) == 1 else None
-        return (
-            Version(only.version)
-            if only and only.operator == "==" and "*" not in only.version
-            else None
-        )
+    def ends(self) -> list[Version]:
+        """The releases that it names and includes. `<2.4` says that 2.4 is past the issue."""
+        bounds = [each.version for each in self.versions if each.operator in ("==", "<=", ">=")]
+        return [Version(bound.removesuffix(".*")) for bound in bounds if not self._stops]
+
+    @property
+    def _stops(self) -> bool:
+        return self.verdict is not None and any(each.operator == "<" for each in self.versions)
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def issue_for(case: Program, build: Build) -> Issue | None:
     if named := [each for each in listed if covers(str(each.versions), version)]:
         verdicts = tuple(each.verdict for each in named if each.verdict)
         return Issue(verdicts, due=True) if len(verdicts) == len(named) else None
-    exact = [(each.exact, each.verdict) for each in listed if each.exact]
+    exact = [(end, each.verdict) for each in listed for end in each.ends]
     below = max((v for v, _ in exact if v < version), default=None)
     above = min((v for v, _ in exact if v > version), default=None)
     older = tuple(verdict for v, verdict in exact if v == below and verdict)

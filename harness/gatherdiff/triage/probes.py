@@ -12,7 +12,6 @@ from gatherdiff.targets.process import Worker
 from gatherdiff.targets.protocol import Job
 from gatherdiff.triage.editing import suspect
 
-
 _STAGES: dict[str | None, int] = {Verdict.WRONG_GRADIENT: 2, Verdict.MUTATES_INPUT: 3, None: 4}
 
 

@@ -1,0 +1,76 @@
+import pytest
+
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.printer import show
+
+pytestmark = pytest.mark.framework
+
+TORCH = "torch==2.13.0"
+X = 'x = arange((3,), "float32")\n'
+TAKE = 'x = arange((3, 2), "float32")\ni = array([1, 0], "int64")\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "copies"),
+    [
+        ("x[0] = 5", 1),
+        ("y = x + 1\ny[0] = 5\ny[1] = 6", 0),
+        ("y = x[1:]\ny[0] = 5", 1),
+        ("y = x + 1\nv = y[1:]\ny[1] = 9\nout = concat([y, v], 0)", 1),
+        ("y = x + 1\nv = y\ny[1] = 9\nout = y + v", 1),
+        ("y = x + 1\ny[1:] = y[:-1]", 1),
+        ("x[1:] = x[:-1]", 2),
+        ("y = x + 1\nz = y * y\ny[0] = 5\nout = y + z", 1),
+        ('i = array([1, 2, 0], "int64")\ni[i] = array([7, 8, 9], "int64")', 1),
+    ],
+)
+def test_a_write_changes_one_name_and_copies_only_what_it_must(trials, text, copies):
+    (trial,) = trials(TORCH, X + text)
+    assert trial.verdict is Verdict.AGREES
+    assert trial.job.lowered.source.count(".clone()") == copies
+
+
+@pytest.mark.parametrize("name", ["torch", "np", "program", "w", "grads", "out", "len"])
+def test_a_program_may_use_the_names_around_it(trials, name):
+    text = (
+        f'{name} = arange((3,), "float32")\n{name}_ = {name} + 1\ny = gather({name}_, 0, iota(2))'
+    )
+    (trial,) = trials(TORCH, text)
+    assert trial.verdict is Verdict.AGREES
+    assert trial.outcome.grads[name].tolist() == [1, 2, 0]
+
+
+def test_two_inputs_may_share_a_name(trials):
+    (trial,) = trials(TORCH, X + 'y = x * 2\nx = arange((3,), "float32", 10)\nout = x + y')
+    assert trial.verdict is Verdict.AGREES
+    assert {k: g.tolist() for k, g in trial.outcome.grads.items()} == {
+        "x": [2, 4, 6],
+        "x_2": [1, 2, 3],
+    }
+
+
+def test_each_spelling_runs_and_a_finding_can_pin_it(trials):
+    found = trials(TORCH, TAKE + "y = take(x, i, 0)\nout = take(y, i)")
+    assert [trial.spellings for trial in found] == [
+        ("take/index_select", "take/take"),
+        ("take/embedding", "take/take"),
+    ]
+    (pinned,) = trials(TORCH, show(found[1].pinned()))
+    assert pinned.job.lowered.source == found[1].job.lowered.source
+
+
+def test_a_target_without_the_named_spelling_runs_its_own(trials):
+    assert len(trials(TORCH, TAKE + 'out = take(x, i, 0, via="embedding_lookup")')) == 2
+
+
+def test_what_has_no_spelling_is_not_run(trials):
+    assert trials(TORCH, TAKE + "out = gather_nd(x, i)") == []
+    assert trials("torch==1.5.1", 'x = arange((2,), "uint32")\nout = x[0]') == []
+
+
+def test_statements_after_an_invalid_one_are_still_printed(trials):
+    (trial,) = trials(
+        "jax==0.10.2", X + "y = x.at[1:].set(x[array(7, 'int64')], via='set')\nout = y + 1"
+    )[:1]
+    assert trial.verdict is Verdict.DOCUMENTED
+    assert trial.outcome.values.tolist() == [1, 3, 3]

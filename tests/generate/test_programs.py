@@ -1,0 +1,98 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gatherdiff.errors import UsageError
+from gatherdiff.generate.choices import Choices
+from gatherdiff.generate.programs import Stream, draw_program, operations
+from gatherdiff.judge.trials import Subject
+from gatherdiff.language.operations import INDEXING, OPERATIONS
+from gatherdiff.language.parser import parse
+from gatherdiff.language.printer import show
+from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.keys import Role
+from gatherdiff.triage import editing, features
+
+
+@pytest.fixture(scope="module")
+def subjects():
+    return [Subject.of(Stream(0)[number]) for number in range(4000)]
+
+
+@pytest.fixture(scope="module")
+def steps(subjects):
+    return [each.expected.steps[n] for each in subjects for n in editing.working_calls(each)]
+
+
+def test_a_program_depends_on_its_seed_and_number_alone():
+    forwards = [Stream(7)[number] for number in range(50)]
+    assert forwards == [Stream(7)[number] for number in reversed(range(50))][::-1]
+    assert len(set(forwards) & {Stream(8)[number] for number in range(50)}) < 3
+
+
+def test_most_programs_are_valid_and_few_are_empty(subjects):
+    outputs = [each.expected.output for each in subjects if each.expected.output is not None]
+    invalid = sum(each.expected.error is not None for each in subjects)
+    assert len(outputs) >= 0.8 * len(subjects)
+    assert 0 < sum(not output.size for output in outputs) <= 0.15 * len(outputs)
+    assert 0.08 <= invalid / len(subjects) <= 0.13
+
+
+def test_chains_have_one_to_six_statements(subjects):
+    lengths = {sum(not s.is_input for s in each.program.statements) for each in subjects}
+    assert lengths == {1, 2, 3, 4, 5, 6}
+
+
+def test_every_read_write_and_glue_call_is_drawn(subjects):
+    drawn = {call.op for each in subjects for call in each.program.calls()}
+    assert drawn == set(OPERATIONS)
+
+
+def test_every_pair_of_key_parts_is_drawn(steps):
+    pairs = {(a.role, b.role) for step in steps for a in key_parts(step) for b in key_parts(step)}
+    assert len(pairs) == len(Role) ** 2
+
+
+def test_every_feature_is_drawn(steps):
+    drawn = set().union(*map(features.features_of, steps))
+    assert set(features.FEATURES) <= drawn
+
+
+@pytest.mark.parametrize("op", ["gather", "scatter", "take_along_axis", "put_along_axis"])
+def test_every_relation_between_sizes_is_drawn(op):
+    relations = set()
+    for number in range(400):
+        step = Subject.of(Stream(0, (op,))[number]).expected.steps[-1]
+        for k, (given_, size) in enumerate(zip(step.index.shape, step.x.shape, strict=False)):
+            relations.add((k == step.axis % step.x.ndim, (given_ > size) - (given_ < size)))
+    assert len(relations) == 6
+
+
+@pytest.mark.parametrize("op", INDEXING)
+def test_only_gives_one_indexing_statement(op):
+    invalid = Counter()
+    for number in range(150):
+        subject = Subject.of(Stream(1, operations([op.upper()]))[number])
+        assert [call.op for call in subject.program.calls() if call.operation.indexes] == [op]
+        invalid[subject.expected.error is not None] += 1
+    assert invalid[False] > 110
+    assert invalid[True] > 0
+
+
+def test_an_unknown_operation_gets_a_hint():
+    with pytest.raises(UsageError, match="did you mean gather"):
+        operations(["gahter"])
+
+
+@settings(max_examples=200)
+@given(st.data())
+def test_any_choices_give_a_program(data):
+    class Drawn(Choices):
+        def integer(self, low, high):
+            return data.draw(st.integers(low, high))
+
+    program = draw_program(Drawn())
+    assert parse(show(program)) == program
+    assert any(call.operation.indexes for call in program.calls())

@@ -1,0 +1,75 @@
+"""The edits that reduction relies on, over generated programs."""
+
+from collections import Counter
+
+import pytest
+
+from gatherdiff.generate.programs import Stream
+from gatherdiff.judge.trials import Subject
+from gatherdiff.language.parser import parse
+from gatherdiff.language.printer import show
+from gatherdiff.triage import context, editing, features
+from gatherdiff.triage.shrinks import SHRINKS
+from gatherdiff.triage.tidying import tidy
+
+
+@pytest.fixture(scope="module")
+def subjects():
+    return [Subject.of(Stream(3)[number]) for number in range(700)]
+
+
+def checked(program):
+    assert parse(show(program)) == program
+    return Subject.of(program)
+
+
+def output(subject):
+    found = subject.expected.output
+    return found and (found.dtype, found.shape, (found.wide() + 0).tobytes())
+
+
+def test_a_feature_can_nearly_always_be_taken_out_of_a_valid_call(subjects):
+    present, removed = Counter(), Counter()
+    for subject in subjects:
+        number = editing.suspect(subject)
+        for name in context.features_at(subject, number):
+            others = [checked(program) for program in context.without(subject, number, name)]
+            present[name] += subject.expected.output is not None
+            removed[name] += subject.expected.output is not None and any(
+                other.expected.output is not None
+                and (
+                    editing.suspect(other) is None
+                    or not context.has(other, editing.suspect(other), name)
+                )
+                for other in others
+            )
+    rates = {name: removed[name] / count for name, count in present.items() if count >= 10}
+    assert len(rates) > 35
+    assert {name: rate for name, rate in rates.items() if rate < 0.75} == {}
+
+
+def test_every_shrink_is_a_program(subjects):
+    made = Counter()
+    for subject in subjects[:150]:
+        for number in editing.working_calls(subject):
+            for shrink in SHRINKS:
+                for step in features.edited(subject.expected.steps[number], shrink):
+                    valid = checked(editing.with_step(subject, number, step)).expected.error is None
+                    made[shrink] += valid
+    assert all(made[shrink] for shrink in SHRINKS)
+
+
+def test_tidying_and_cutting_keep_the_output(subjects):
+    for subject in subjects[:300]:
+        assert output(checked(tidy(subject.program))) == output(subject)
+        for number in editing.working_calls(subject)[:-1]:
+            assert output(checked(editing.cut(subject, number))) == output(subject)
+
+
+def test_tidying_keeps_apart_names_that_a_write_separates():
+    subject = Subject.of(parse('a = arange((2,), "int64")\nb = a\nb[0] = 7\nc = concat([a, b], 0)'))
+    assert checked(tidy(subject.program)).expected.output.data.tolist() == [0, 1, 7, 1]
+
+
+def test_a_title_leaves_out_implied_features():
+    assert features.telling({"ellipsis", "empty ellipsis", "int"}) == ["empty ellipsis", "int"]
