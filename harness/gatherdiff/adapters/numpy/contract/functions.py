@@ -48,6 +48,14 @@ def _empty_value(step: Step) -> Step | None:
     return step.but(v=reshape(step.v, step.v.shape[extra:]))
 
 
+def _leading_one(step: Step) -> Step | None:
+    value = step.v
+    if not step.reduce or not isinstance(value, Array) or value.shape[:1] != (1,):
+        return None
+    extra = value.ndim == step.positions().ndim + 1
+    return step.but(v=reshape(value, value.shape[1:])) if extra else None
+
+
 def _scalar_as_vector(step: Step) -> Step | None:
     if step.x.ndim or step.axis not in (0, -1):
         return None
@@ -89,6 +97,14 @@ RULES = (
         decide=_empty_value,
         link=f"{_DOCS}/numpy.put_along_axis.html",
         example='x = arange((3,), "float32")\nx[iota(0)] = zeros((2, 0), "float32")',
+        promised=False,
+    ),
+    Rule(
+        title="With some keys, `ufunc.at` takes a value with an extra leading axis of size 1.",
+        on=("at/at",),
+        decide=_leading_one,
+        link=f"{_DOCS}/numpy.ufunc.at.html",
+        example='x = arange((2, 3), "float32")\nout = x.at[:, 0].add(arange((1, 2), "float32"))',
         promised=False,
     ),
     Rule(

@@ -1,12 +1,10 @@
 """Gradients that PyTorch refuses, or does not promise."""
 
-import math
-
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.torch.contract.sources import docs
 from gatherdiff.oracle.arithmetic import shape_of
-from gatherdiff.oracle.arrays import Array, reweighted
+from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.steps import Step
 
 _VECTOR = 'x = arange((3,), "float32")\ni = array([0, 2], "int64")\n'
@@ -29,11 +27,9 @@ def _scalar_source(step: Step) -> Ruling | None:
     return Ruling.BACKWARD_MAY_RAISE if step.v.tracked and not step.v.ndim else None
 
 
-def _unimplemented(step: Step) -> Step | None:
-    """Where the larger source happens to broadcast against the index, no error stops it."""
-    if step.reduce not in ("mul", "min", "max") or not _larger_source(step):
-        return None
-    return step.but(x=reweighted(step.x, error=math.inf), src=reweighted(step.src, error=math.inf))
+def _checked_late(step: Step) -> Ruling | None:
+    stray = conditions.negative_index(step) or conditions.out_of_range(step)
+    return Ruling.BACKWARD_MAY_RAISE if stray and not step.x.size else None
 
 
 RULES = (
@@ -52,22 +48,22 @@ RULES = (
         example=_VECTOR + 'v = arange((3,), "float32", 11)\nout = scatter(x, 0, i, v)',
     ),
     Rule(
-        title="With a source that is larger than the index, `scatter_reduce` may give "
-        "a meaningless gradient in place of an error.",
-        on=("scatter/scatter_reduce",),
-        decide=_unimplemented,
-        link=docs("Tensor.scatter_reduce_"),
-        example='x = zeros((1,), "float32")\nv = array([3, 3], "float32")\n'
-        'out = scatter(x, 0, iota(1), v, reduce="max")',
-        promised=False,
-    ),
-    Rule(
         title="`index_copy` takes a source with no axes, but has no gradient for it.",
         on=("put/index_copy",),
         decide=_scalar_source,
         link=docs("Tensor.index_copy_"),
         example='x = arange((3,), "float32")\nv = array(5, "float32")\nout = put(x, iota(1), v, 0)',
         versions="<1.10",
+        promised=False,
+    ),
+    Rule(
+        title="On an empty array, a negative or out-of-range index may be refused "
+        "only in the backward pass.",
+        on=("take/index_select", "take/embedding", "put/index_add", "put/index_copy"),
+        decide=_checked_late,
+        link=docs("index_select"),
+        example='x = zeros((2, 0), "float32")\nv = zeros((1, 0), "float32")\n'
+        'out = put(x, array([-1], "int64"), v, 0, reduce="add")',
         promised=False,
     ),
     Rule(
