@@ -76,7 +76,7 @@ def _flat_index(step: Step) -> Step | None:
 
 
 def _leading_ones(step: Step) -> Step | None:
-    if step.operator or not isinstance(step.v, Array):
+    if step.get("operator") or step.get("reduce") or not isinstance(step.v, Array):
         return None
     shape = step.v.shape
     while shape[:1] == (1,):
@@ -129,6 +129,15 @@ RULES = (
         example=_MATRIX + 'out = put(x, iota(2), arange((3,), "float32"), 0)',
     ),
     Rule(
+        title="The table of `embedding` must be a matrix.",
+        on=("take/embedding",),
+        decide=lambda step: step.x.ndim != 2,
+        link=docs("nn.functional.embedding"),
+        # The spelling is chosen for NumPy's shapes, so only an earlier difference leads here.
+        example='x = arange((2, 2, 2), "float32")\ny = take(x, array(0, "int64"), 0)\n'
+        'out = take(y, iota(1), 0, via="embedding")',
+    ),
+    Rule(
         title="The source of `put_` has one element for each index, in any shape.",
         on=("put/put_",),
         decide=_flat_source,
@@ -175,7 +184,7 @@ RULES = (
     ),
     Rule(
         title="An assigned value loses its leading axes of size 1, whatever the key.",
-        on=("setitem",),
+        on=("setitem", "at"),
         decide=_leading_ones,
         link=pull(4853),
         example=_MATRIX + 'x[x > 3] = arange((1, 2), "float32", 11)',
