@@ -134,7 +134,7 @@ RULES = (
         decide=lambda step: step.x.ndim != 2,
         link=docs("nn.functional.embedding"),
         # The spelling is chosen for NumPy's shapes, so only an earlier difference leads here.
-        example='x = arange((2, 2, 2), "float32")\ny = take(x, array(0, "int64"), 0)\n'
+        example='x = arange((2, 2, 2), "int64")\ny = take(x, array(0, "int64"), 0)\n'
         'out = take(y, iota(1), 0, via="embedding")',
     ),
     Rule(
