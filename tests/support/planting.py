@@ -4,13 +4,12 @@ import itertools
 import shlex
 from pathlib import Path
 
-from planted.torch_bugs import BUGS
-
 from gatherdiff.adapters import registry
 from gatherdiff.language.parser import parse
 from gatherdiff.oracle.interpreter import evaluate
 from gatherdiff.targets.environments import interpreter_for
 from gatherdiff.targets.spec import parse_spec
+from planted.torch_bugs import BUGS
 
 TORCH = "torch==2.13.0"
 

@@ -69,11 +69,19 @@ class Adapter:
     dtypes: Mapping[str, str | None] = field(default_factory=dict)
     """The dtypes that some releases lack, each with the releases that have it, or None."""
 
+    kin: tuple[tuple[str, ...], ...] = ()
+    """Sets of operations or spellings that share one implementation, and so share its bugs."""
+
     environment: Mapping[str, str] = field(default_factory=dict)
     """Variables for its workers."""
 
     may_corrupt: Callable[[Expected], bool] = lambda expected: False
     """Whether the worker must be replaced after this program, whatever its outcome."""
+
+    def implementation(self, spelling: str) -> str:
+        """A name that is the same for a spelling, such as `take/gather`, and its kin."""
+        named = {spelling, spelling.partition("/")[0]}
+        return next((each[0] for each in self.kin if named.intersection(each)), spelling)
 
 
 @cache

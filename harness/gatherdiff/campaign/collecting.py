@@ -47,7 +47,7 @@ def findings(lane: TargetLane, position: int) -> list[Finding]:
     """`position` keeps the files of two targets with one version apart."""
     target, found = lane.target, []
     stem = re.sub(r"[^\w.]+", "-", f"{position}-{target.adapter.name}-{target.version}")
-    for group, variants in folded(lane.findings.sorter.groups.values()):
+    for group, variants in folded(lane.findings.sorter.groups.values(), target.adapter):
         trial = group.example.trials[-1]
         backward = trial.verdict is Verdict.WRONG_GRADIENT
         found.append(
@@ -83,7 +83,7 @@ def findings(lane: TargetLane, position: int) -> list[Finding]:
 def changes(lane: ChangeLane) -> list[Change]:
     kinds: list[str] = list(ChangeKind)
     found = []
-    for group, variants in folded(lane.sorter.groups.values()):
+    for group, variants in folded(lane.sorter.groups.values(), lane.new.adapter):
         old, new = group.example.trials
         backward = group.cause.symptom != ChangeKind.NOW_ACCEPTS
         found.append(

@@ -18,6 +18,7 @@ from gatherdiff.oracle.arrays import (
     anything_where,
     move,
 )
+from gatherdiff.oracle.gradients import period
 
 _UFUNCS: dict[str, np.ufunc] = {
     "add": np.add,
@@ -139,9 +140,11 @@ def _product(members: Array, slots: Data, count: int, reduce: str) -> Array:
     nonzero = np.where(zero, 1, values)
     others = _by_slot(np.multiply, nonzero, slots, count)[slots] / nonzero
     weight = np.where(np.bincount(slots, zero, count)[slots] > zero, 0, others).real
-    rough = fraction | (rounding.bound(dtype, largest, 1, fraction) > 0)
+    # Frameworks multiply the product by its cotangent first, and divide by the factor afterwards.
+    scaled = largest * period(dtype)
+    rough = fraction | (rounding.bound(dtype, scaled, 1, fraction) > 0)
     error = rounding.bound(dtype, np.abs(weight), terms[slots] + 1, rough[slots])
-    lost = rounding.may_underflow("float64", smallest)
+    lost = rounding.may_underflow("float64", smallest) | rounding.may_overflow(dtype, scaled)
     error += _unknown(unsure | wild | lost | _any(margin > 0, slots, count))[slots]
     edge = Edge(members, np.arange(slots.size), slots, weight, error)
     return Array(product.astype(dtypes.NUMPY[dtype]), [edge], anything_where(unsure), slack)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gatherdiff.adapters.adapter import Adapter
 from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.triage.probes import Sighting
@@ -40,32 +41,37 @@ class Group:
     title: str | None = None
 
 
-def folded(groups: Iterable[Group]) -> list[tuple[Group, list[Group]]]:
-    """One bug often has several symptoms, as a misplaced axis gives a wrong shape or an error.
+def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[Group]]]:
+    """Each main group, with its variants.
 
-    So a group becomes a variant of one in the same spelling whose trigger is part of its own.
-    A known issue never takes in a new group, which keeps its match narrow.
+    One bug often has several symptoms, as a misplaced axis gives a wrong shape or an error, and
+    shows in every spelling that shares its implementation. So a group becomes a variant of one in
+    the same implementation whose trigger is part of its own.
     """
+    spellings = [spelling.name for spelling in adapter.spellings] + ["input"]
 
-    def order(group: Group) -> tuple[bool, int, int, str]:
+    def order(group: Group) -> tuple[bool, bool, int, int, int, str]:
         cause = group.cause
-        return not group.reduced, len(cause.trigger), _SYMPTOMS.index(cause.symptom), cause.id
+        ranks = _SYMPTOMS.index(cause.symptom), spellings.index(cause.spelling)
+        return group.known is None, not group.reduced, len(cause.trigger), *ranks, cause.id
+
+    def takes_in(main: Group, other: Group) -> bool:
+        one, two = main.cause, other.cause
+        if adapter.implementation(one.spelling) != adapter.implementation(two.spelling):
+            return False
+        if other.known is not None:
+            return other.known == main.known
+        if one.symptom != two.symptom:
+            # A known issue must not hide another kind of failure, nor a fix a regression.
+            narrow = main.known is not None or isinstance(one.symptom, ChangeKind)
+            return not narrow and bool(one.trigger) and one.trigger <= two.trigger
+        return one.trigger <= two.trigger if one.trigger else not two.trigger
 
     result: list[tuple[Group, list[Group]]] = []
     for group in sorted(groups, key=order):
-        variants = next((each for main, each in result if _takes_in(main, group)), None)
+        variants = next((each for main, each in result if takes_in(main, group)), None)
         if variants is None:
             result.append((group, []))
         else:
             variants.append(group)
     return result
-
-
-def _takes_in(main: Group, other: Group) -> bool:
-    one, two = main.cause, other.cause
-    if one.spelling != two.spelling or main.known != other.known:
-        return False
-    # A fix must not hide a regression.
-    if one.symptom != two.symptom and isinstance(one.symptom, ChangeKind):
-        return False
-    return bool(one.trigger) and one.trigger <= two.trigger

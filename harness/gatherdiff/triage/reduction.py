@@ -64,8 +64,11 @@ class Reduction:
         subject, found = self.best.subject, []
         for program in context.without(subject, self.best.number, name):
             candidate = _subject(program)
-            # An edit that breaks a valid program passes for a reason of its own.
-            if candidate and (candidate.expected.error is None or subject.expected.error):
+            if candidate is None:
+                continue
+            # An edit that breaks or mends a program by the way passes for a reason of its own.
+            mended = candidate.expected.error is None and name in features.REPAIRS
+            if mended or (candidate.expected.error is None) == (subject.expected.error is None):
                 found += self._look(candidate, self.best.spelling)
         return found
 

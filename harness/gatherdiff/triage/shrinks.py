@@ -92,7 +92,8 @@ def _plainer_parts(step: Step) -> Iterator[Step]:
         # The key is malformed, so its parts have no axes.
         for k in range(len(given)):
             yield with_key(step, given[:k] + given[k + 1 :])
-            yield with_key(step, [*given[:k], slice(None), *given[k + 1 :]])
+            for plainer in (slice(None), *_first_rows(given[k])):
+                yield with_key(step, [*given[:k], plainer, *given[k + 1 :]])
     for k, part in enumerate(parts):
         options: list[list[Any]] = [[slice(None)] * part.span]
         if k == len(parts) - 1 and k:
@@ -103,6 +104,12 @@ def _plainer_parts(step: Step) -> Iterator[Step]:
             options += [[slice(start, stop, each)] for each in (None, 2, -1) if stride]
         for option in options:
             yield with_key(step, given[:k] + option + given[k + 1 :])
+
+
+def _first_rows(given: Any) -> list[Any]:
+    if not isinstance(given, Array | list) or not data_of(given).ndim:
+        return []
+    return [first_along(given, 0), like(given, data_of(given)[:1])]
 
 
 def _sparser_masks(step: Step) -> Iterator[Step]:

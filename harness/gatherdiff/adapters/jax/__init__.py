@@ -13,6 +13,8 @@ ADAPTER = Adapter(
     modes=MODES,
     spellings=SPELLINGS,
     contract=CONTRACT,
+    # Every indexed write ends in `x.at[key]`.
+    kin=(("getitem",), ("setitem", "at", "put", "put_along_axis")),
     # XLA sizes its thread pools by NPROC.
     environment={"NPROC": "1"},
 )

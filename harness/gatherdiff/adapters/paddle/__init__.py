@@ -14,6 +14,11 @@ ADAPTER = Adapter(
     modes=MODES,
     spellings=SPELLINGS,
     contract=CONTRACT,
+    kin=(
+        ("put_along_axis", "scatter"),
+        ("take_along_axis", "gather/take_along_axis", "gather/gather"),
+        ("at/index_put", "put/index_fill"),
+    ),
     # Paddle reads a uint16 array as the bits of 16-bit floats.
     dtypes=dict.fromkeys(("uint16", "uint32", "uint64"))
     | dict.fromkeys(("complex64", "complex128"), ">=2")

@@ -14,6 +14,12 @@ ADAPTER = Adapter(
     modes=MODES,
     spellings=SPELLINGS,
     contract=CONTRACT,
+    kin=(
+        tuple(f"put/scatter_{name}" for name in ("update", "add", "mul", "min", "max")),
+        ("put/unsorted_segment_min", "put/unsorted_segment_max"),
+        ("scatter_nd",),
+        ("take",),
+    ),
     # Otherwise it logs each error that it also raises.
     environment={"TF_CPP_MIN_LOG_LEVEL": "2"},
     may_corrupt=may_corrupt,

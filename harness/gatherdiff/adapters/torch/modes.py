@@ -16,6 +16,8 @@ MODES = {
     "eager": (
         Mode(
             imports="import torch",
+            # The first backward pass imports this, and SymPy with it.
+            preload=("torch.fx.experimental.symbolic_shapes",),
             tuning="torch.set_num_threads(1)",
             tensor=_tensor,
             array=_array,

@@ -29,6 +29,8 @@ FEATURES: Mapping[str, Feature] = {
     **values.FEATURES,
 }
 INVALID = "invalid: "
+# The features that can be what makes a program invalid, so that taking one out mends it.
+REPAIRS = ("index out of range", "value of another shape", "mask that broadcasts")
 _OUT_OF_RANGE = f"{INVALID}an index is out of range"
 _OTHER_DTYPE, _OTHER_REDUCTION = "dtype other than float32", "reduce other than add"
 _IMPLIED = {
