@@ -1,10 +1,15 @@
 """Campaigns on real torch with bugs planted in it."""
 
 import itertools
+import multiprocessing
 import shlex
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from gatherdiff.adapters import registry
+from gatherdiff.campaign.running import Plan, run
+from gatherdiff.generate.programs import Stream
 from gatherdiff.language.parser import parse
 from gatherdiff.oracle.interpreter import evaluate
 from gatherdiff.targets.environments import interpreter_for
@@ -21,10 +26,11 @@ def interpreter(spec):
 
 def planted_python(folder, names):
     """An interpreter whose torch has those bugs."""
-    script = Path(folder, f"python-{len(list(Path(folder).glob('python-*')))}")
+    script = Path(folder, f"python-{len(list(Path(folder).glob('python-*[0-9]')))}")
     words = [
         "env",
         f"GATHERDIFF_PLANTED={','.join(names)}",
+        f"GATHERDIFF_PLANTED_MARKER={script}.marker",
         f"PYTHONPATH={Path(__file__).with_name('planted')}",
         str(interpreter(TORCH)),
     ]
@@ -41,21 +47,35 @@ def rounds():
     return [list(filter(None, names)) for names in itertools.zip_longest(*by_spelling.values())]
 
 
-def findings_of(name, run, label, clean):
-    """The findings in the function that holds a bug, less those of the real torch, `clean`."""
-    real = {
-        each.id
-        for finding in run.findings
-        if finding.target == clean
-        for each in (finding, *finding.variants)
+class Found(NamedTuple):
+    python: Path
+    findings: list
+
+
+def planted_findings(folder, programs, seed):
+    """For each bug, the findings in its function, less those that the real torch gives too."""
+    pythons = {planted_python(folder, names): names for names in rounds()}
+    plans = {
+        python: Plan(targets=[spec], programs=programs, stream=Stream(seed))
+        for python, spec in [(None, TORCH), *((each, f"torch@{each}") for each in pythons)]
     }
-    return [
-        finding
-        for finding in run.findings
-        if finding.target == label
-        and _function(finding) == BUGS[name][0]
-        and finding.id not in real
-    ]
+    # In one run they would be compared with each other, and would share one main process.
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        runs = dict(zip(plans, pool.map(run, plans.values()), strict=True))
+    assert [each.targets[0].error for each in runs.values()] == [None] * len(runs)
+    real = {each.id for finding in runs[None].findings for each in (finding, *finding.variants)}
+    return {
+        name: Found(
+            python,
+            [
+                f
+                for f in runs[python].findings
+                if _function(f) == BUGS[name][0] and f.id not in real
+            ],
+        )
+        for python, names in pythons.items()
+        for name in names
+    }
 
 
 def _function(finding):

@@ -12,6 +12,8 @@ from gatherdiff.triage import context, editing, features
 from gatherdiff.triage.shrinks import SHRINKS
 from gatherdiff.triage.tidying import tidy
 
+ZERO_D = 'x = arange((2,), "float32")\nout = gather(x, 0, array(1, "int64"))'
+
 
 @pytest.fixture(scope="module")
 def subjects():
@@ -50,7 +52,7 @@ def test_a_feature_can_nearly_always_be_taken_out_of_a_valid_call(subjects):
 
 def test_every_shrink_is_a_program(subjects):
     made = Counter()
-    for subject in subjects[:150]:
+    for subject in [*subjects[:150], Subject.of(parse(ZERO_D))]:
         for number in editing.working_calls(subject):
             for shrink in SHRINKS:
                 for step in features.edited(subject.expected.steps[number], shrink):

@@ -47,16 +47,20 @@ def findings(lane: TargetLane, position: int) -> list[Finding]:
     """`position` keeps the files of two targets with one version apart."""
     target, found = lane.target, []
     stem = re.sub(r"[^\w.]+", "-", f"{position}-{target.adapter.name}-{target.version}")
+
+    def script(group: Group) -> dict[str, Any]:
+        source = reproducer(group.example.trials, target.build)
+        return {"repro": f"repro/{stem}-{group.cause.id}.py", "script": source}
+
     for group, variants in folded(lane.findings.sorter.groups.values(), target.adapter):
         trial = group.example.trials[-1]
         backward = trial.verdict is Verdict.WRONG_GRADIENT
         found.append(
             Finding(
-                **_common(group, variants),
+                **_common(group, [_variant(each, **script(each)) for each in variants]),
+                **script(group),
                 target=target.label,
                 verdict=group.cause.symptom,
-                repro=f"repro/{stem}-{group.cause.id}.py",
-                script=reproducer(group.example.trials, target.build),
                 expected=describe_expected(trial.judgment.expected, backward),
                 actual=describe_outcome(trial.outcome, backward),
                 rules=[(rule.title, rule.link) for rule in trial.judgment.rules],
@@ -88,7 +92,7 @@ def changes(lane: ChangeLane) -> list[Change]:
         backward = group.cause.symptom != ChangeKind.NOW_ACCEPTS
         found.append(
             Change(
-                **_common(group, variants),
+                **_common(group, [_variant(each) for each in variants]),
                 old=lane.old.label,
                 new=lane.new.label,
                 kind=group.cause.symptom,
@@ -112,7 +116,11 @@ def _example(group: Group) -> dict[str, Any]:
     }
 
 
-def _common(group: Group, variants: list[Group], known: Status = "known") -> dict[str, Any]:
+def _variant(group: Group, **script: Any) -> Variant:
+    return Variant(**_example(group), **script, symptom=group.cause.symptom)
+
+
+def _common(group: Group, variants: list[Variant], known: Status = "known") -> dict[str, Any]:
     fields = _example(group)
     operation, spelling = fields["operation"], fields["spelling"]
     trigger = telling(group.cause.trigger)
@@ -122,5 +130,5 @@ def _common(group: Group, variants: list[Group], known: Status = "known") -> dic
         "title": group.title or subject + (f": {', '.join(trigger)}" if trigger else ""),
         "known": group.known,
         "status": known if group.known else "new",
-        "variants": [Variant(**_example(each), symptom=each.cause.symptom) for each in variants],
+        "variants": variants,
     }

@@ -46,6 +46,9 @@ class Variant(Example, frozen=True, kw_only=True):
     """Another symptom of the same cause."""
 
     symptom: str
+    # None for a change.
+    repro: str | None = None
+    script: str | None = None
 
 
 class Finding(Example, frozen=True, kw_only=True):

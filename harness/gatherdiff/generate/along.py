@@ -38,7 +38,7 @@ def gather(draw: Choices, x: Array) -> Step:
 
 
 def take_along_axis(draw: Choices, x: Array) -> Step:
-    return _read("take_along_axis", draw, x, modes=10)
+    return _read("take_along_axis", draw, x, modes=18)
 
 
 def scatter(draw: Choices, x: Array) -> Step:

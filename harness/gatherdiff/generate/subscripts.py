@@ -37,7 +37,7 @@ def setitem(draw: Choices, x: Array) -> Step:
 
 
 def at(draw: Choices, x: Array) -> Step:
-    mode = operands.mode(draw, 8, writing=True)
+    mode = operands.mode(draw, 14, writing=True)
     style = draw.weighted({"basic": 15, "arrays": 50, "mask": 10, "mixed": 25})
     reduce = operands.reduction(draw, x, replace=35, mean=False)
     chosen = key(draw, x.shape, style, loose=mode is not None)

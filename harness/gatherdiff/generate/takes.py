@@ -11,7 +11,7 @@ from gatherdiff.oracle.steps import Step
 
 def _axis(draw: Choices, x: Array) -> int | None:
     # Many native functions work on rows only, or on the flattened array only.
-    where = draw.weighted({"rows": 35, "any": 43, "flat": 22}) if x.ndim else "flat"
+    where = draw.weighted({"rows": 35, "any": 40, "flat": 25}) if x.ndim else "flat"
     return operands.axis(draw, x.ndim) if where == "any" else 0 if where == "rows" else None
 
 
@@ -27,7 +27,8 @@ def _index(draw: Choices, x: Array, axis: int | None, batch: Shape, mode: str | 
 
 
 def take(draw: Choices, x: Array) -> Step:
-    axis, mode = _axis(draw, x), operands.mode(draw, 16, writing=False)
+    axis = _axis(draw, x)
+    mode = operands.mode(draw, 50 if axis is None else 12, writing=False)
     before = (axis or 0) % max(x.ndim, 1)
     batch_dims = draw.integer(1, before) if before and draw.chance(30) else 0
     index = _index(draw, x, axis, x.shape[:batch_dims], mode)

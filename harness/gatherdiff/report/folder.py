@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from gatherdiff.campaign import results
-from gatherdiff.campaign.results import Run
+from gatherdiff.campaign.results import Finding, Run, Variant
 from gatherdiff.errors import RunError, UsageError
 from gatherdiff.report.html import page
 from gatherdiff.report.upstream import upstream_report
@@ -52,18 +52,25 @@ def _usable(out: Path) -> Path:
 
 def write(run: Run, folder: Path) -> None:
     """Takes the place of an earlier run in the folder, and leaves any other file alone."""
-    earlier = results.read(folder).findings if (folder / results.FILE).exists() else []
+    earlier = _reproducers(results.read(folder)) if (folder / results.FILE).exists() else {}
     files = {results.FILE: results.encode(run), "index.html": page(run).encode()}
-    for finding in run.findings:
-        if finding.repro and finding.script:
-            files[finding.repro] = finding.script.encode()
-            files[finding.repro.removesuffix("py") + "md"] = upstream_report(run, finding).encode()
+    files |= {f"repro/{name}": text.encode() for name, text in _reproducers(run).items()}
     try:
         (folder / "repro").mkdir(exist_ok=True)
-        for finding in earlier:
-            for suffix in (".py", ".md") if finding.repro else ():
-                (folder / "repro" / Path(finding.repro or "").name).with_suffix(suffix).unlink(True)
+        for name in earlier:
+            (folder / "repro" / name).unlink(missing_ok=True)
         for name, content in files.items():
             (folder / name).write_bytes(content)
     except OSError as error:
         raise RunError(f"cannot write the report to {folder}: {error.strerror}") from None
+
+
+def _reproducers(run: Run) -> dict[str, str]:
+    """The files of `repro/`, by name."""
+    files: dict[str, str] = {}
+    for finding in run.findings:
+        examples: list[Finding | Variant] = [finding, *finding.variants]
+        files |= {Path(each.repro).name: each.script or "" for each in examples if each.repro}
+        if finding.repro:
+            files[f"{Path(finding.repro).stem}.md"] = upstream_report(run, finding)
+    return files

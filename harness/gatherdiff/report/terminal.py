@@ -40,7 +40,9 @@ def _heading(item: Finding | Change) -> str:
     if isinstance(item, Change):
         return f"{item.id}  {item.kind}  {item.old} -> {item.new}  {item.title}"
     label = "fixed" if item.status == "fixed" else item.verdict
-    return f"{item.id}  {label}  {item.target}  {item.title}"
+    others = sorted({each.symptom for each in item.variants} - {item.verdict})
+    also = f" (also {', '.join(others)})" if others else ""
+    return f"{item.id}  {label}  {item.target}  {item.title}{also}"
 
 
 def _in_full(item: Finding | Change, folder: Path) -> Iterator[str]:

@@ -206,8 +206,8 @@ def main(control: socket.socket, lifeline: int) -> None:
                 send(stream, child)
                 status = os.waitpid(child, 0)[1]
                 send(stream, os.WTERMSIG(status) if os.WIFSIGNALED(status) else 0)
-    except BaseException:
-        traceback.print_exc()
+    except BaseException as error:
+        print(f"{type(error).__name__}: {error}", flush=True)
     os.kill(guardian, signal.SIGKILL)
     os.waitpid(guardian, 0)
     os._exit(0)

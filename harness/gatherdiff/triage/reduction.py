@@ -45,7 +45,7 @@ class Reduction:
         return self._probe.marks | {
             name
             for name in sorted(self._features)
-            if (not self.best.valid if name.startswith(features.INVALID) else self.needs(name))
+            if name.startswith(features.INVALID) or self.needs(name)
         }
 
     def needs(self, name: str) -> bool:
@@ -90,7 +90,7 @@ class Reduction:
                 continue
             found = _features(subject)
             # A new feature could bring in another bug with the same symptom.
-            plainer = whole or found <= self._features
+            plainer = whole or found <= self._features or _flaws(subject) < _flaws(current)
             if not plainer or _cost(subject, found) >= _cost(current, self._features):
                 continue
             for sighting in self._look(subject, None if whole else self.best.spelling):
@@ -122,11 +122,12 @@ def _features(subject: Subject) -> frozenset[str]:
     return frozenset() if number is None else context.features_at(subject, number)
 
 
-def _cost(subject: Subject, found: frozenset[str]) -> tuple[int, int, int, int, str]:
+def _cost(subject: Subject, found: frozenset[str]) -> tuple[int, bool, int, int, int, str]:
     expected, text = subject.expected, show(subject.program)
     arrays = [result for result in expected.results if isinstance(result, Array)]
     size = sum(array.size + array.ndim for array in arrays)
-    return len(editing.working_calls(subject)), len(found), size, len(text), text
+    calls, invalid = len(editing.working_calls(subject)), expected.error is not None
+    return calls, invalid, len(found), size, len(text), text
 
 
 def _tidied(subject: Subject) -> Iterator[Program]:

@@ -9,7 +9,7 @@ import numpy as np
 from gatherdiff.oracle.arrays import Array, Data, Invalid, Shape
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Part, Role, index_data
-from gatherdiff.oracle.positions import axis_of, signed
+from gatherdiff.oracle.positions import signed
 from gatherdiff.oracle.steps import Step
 
 ALONG = ("gather", "scatter", "take_along_axis", "put_along_axis")
@@ -38,10 +38,11 @@ def with_value(step: Step, value: Any) -> Step:
 
 
 def indexed_axis(step: Step) -> int | None:
-    """The `axis` of a step with an `index`, counted from the front. Raises Invalid."""
-    if step.axis is None:
-        return 0 if step.x.ndim == 1 else None
-    return axis_of(step.axis, step.x.ndim)
+    """The `axis` of a step with an `index`, counted from the front, if `x` has it."""
+    ndim, axis = step.x.ndim, step.axis
+    if axis is None:
+        return 0 if ndim == 1 else None
+    return int(axis % ndim) if -ndim <= axis < ndim else None
 
 
 def sized(array: Array, shape: Shape, tail: bool = False) -> Array:
@@ -201,10 +202,12 @@ def without_axis(step: Step, axis: int, position: int = 0) -> Step | None:
             return new.but(index=like(step.index, np.delete(data, axis - batch_dims, -1)))
         return new
     along = indexed_axis(step)
-    if along is None or along == axis:
+    if step.axis is None or along == axis:
         return None
     if step.op in ALONG:
         new = in_line(new, lambda given: first_along(given, axis, position))
+    if along is None:
+        return new.but(axis=ndim - 1 if step.axis > 0 else -ndim)
     return new.but(axis=along - (axis < along) - (ndim - 1) * (step.axis < 0))
 
 

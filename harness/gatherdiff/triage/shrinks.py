@@ -26,6 +26,12 @@ from gatherdiff.triage.resizing import (
 )
 
 
+def _mended(step: Step) -> Iterator[Step]:
+    """For what NumPy rejects and a contract allows, the call that it stands for."""
+    if step.op in ALONG and not index_data(step.index).ndim:
+        yield step.but(index=like(step.index, index_data(step.index).reshape([1] * step.x.ndim)))
+
+
 def _fewer_axes(step: Step) -> Iterator[Step | None]:
     for axis, size in enumerate(step.x.shape if step.x.ndim > 1 else ()):
         for position in sorted({0, size // 2, max(size - 1, 0)}):
@@ -148,6 +154,7 @@ def _plainer_numbers(step: Step) -> Iterator[Step]:
 
 
 SHRINKS = (
+    _mended,
     _fewer_axes,
     _shorter_indices,
     _shorter_axes,

@@ -7,8 +7,12 @@ import functools
 import importlib
 import os
 import signal
+import time
+from pathlib import Path
 
 BUGS = {}
+# Misbehaviour that no single program shows, for the tests of confirmation.
+TROUBLES = {}
 torch = None
 
 
@@ -16,7 +20,7 @@ def plant(names):
     global torch
     torch = importlib.import_module("torch")
     for name in names:
-        _, path, wrapper = BUGS[name]
+        _, path, wrapper = (BUGS | TROUBLES)[name]
         *owners, attribute = path.split(".")
         owner = functools.reduce(getattr, owners, torch)
         setattr(owner, attribute, _wrapping(wrapper, getattr(owner, attribute)))
@@ -26,12 +30,12 @@ def _wrapping(wrapper, real):
     return lambda *args, **options: wrapper(real, *args, **options)
 
 
-def bug(operation, path):
+def bug(operation, path, among=BUGS):
     """`operation` is the one that the bug touches, and `path` the function, below `torch`."""
 
     def register(wrapper):
         via = path.rpartition(".")[2]
-        BUGS[wrapper.__name__] = f"{operation}/{via}", path, wrapper
+        among[wrapper.__name__] = f"{operation}/{via}", path, wrapper
         return wrapper
 
     return register
@@ -290,3 +294,49 @@ def masked_scatter_takes_the_end_of_a_long_source(real, x, mask, src):
     real(x, mask, src)
     count = int(torch.broadcast_tensors(mask, x)[0].sum())
     return real(x, mask, src.reshape(-1).narrow(0, src.numel() - count, count))
+
+
+_damage = []
+
+
+@bug("gather", "gather", TROUBLES)
+def int32_gather_damages_the_process(real, x, axis, index):
+    result = real(x, axis, index)
+    spoilt = result + 1 if _damage and result.is_floating_point() else result
+    if index.dtype == torch.int32:
+        _damage.append(True)
+    return spoilt
+
+
+def _first_time_anywhere():
+    """Shared by every process of one interpreter."""
+    marker = Path(os.environ["GATHERDIFF_PLANTED_MARKER"])
+    first = not marker.exists()
+    marker.touch()
+    return first
+
+
+@bug("gather", "gather", TROUBLES)
+def gather_is_wrong_once(real, x, axis, index):
+    result = real(x, axis, index)
+    return result + 1 if _first_time_anywhere() else result
+
+
+@bug("gather", "gather", TROUBLES)
+def gather_is_slow_once(real, x, axis, index):
+    end = time.process_time() + 7 * _first_time_anywhere()
+    while time.process_time() < end:
+        pass
+    return real(x, axis, index)
+
+
+@bug("take_along_axis", "take_along_dim", TROUBLES)
+def take_along_dim_accepts_a_bad_axis(real, x, index, axis):
+    return real(x, index, axis and axis % max(x.dim(), 1))
+
+
+@bug("take_along_axis", "take_along_dim", TROUBLES)
+def take_along_dim_checks_its_range(real, x, index, axis):
+    if bool((index >= x.size(axis)).any()):
+        raise IndexError("out of range")
+    return real(x, index, axis)

@@ -30,7 +30,12 @@ FEATURES: Mapping[str, Feature] = {
 }
 INVALID = "invalid: "
 # The features that can be what makes a program invalid, so that taking one out mends it.
-REPAIRS = ("index out of range", "value of another shape", "mask that broadcasts")
+REPAIRS = (
+    "index out of range",
+    "index differs off the axis",
+    "value of another shape",
+    "mask that broadcasts",
+)
 _OUT_OF_RANGE = f"{INVALID}an index is out of range"
 _OTHER_DTYPE, _OTHER_REDUCTION = "dtype other than float32", "reduce other than add"
 _IMPLIED = {
@@ -53,6 +58,7 @@ _IMPLIED = {
     **dict.fromkeys(("step", "negative bound", "bound past the end"), ("partial slice",)),
     "start after stop": ("partial slice", "empty"),
     "negative step": ("step",),
+    "index smaller off the axis": ("index differs off the axis",),
     "empty array": ("empty",),
     "0-d index": ("int",),
     "value with extra axes": ("value of another shape",),

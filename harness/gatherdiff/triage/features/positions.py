@@ -115,9 +115,11 @@ def _ranked(matches: Callable[[int], bool], flat: bool) -> Callable[[Step], Iter
             return
         if "key" in step.arguments and not flat:
             yield map_indices(step, lambda i: int(index_data(i)) if match(i) else i)
-            return
+            # Some spellings of `at` take no ints.
+            if step.op != "at":
+                return
         yield map_indices(step, vector)
-        if "key" in step.arguments:
+        if "key" in step.arguments and flat:
             yield map_indices(step, lambda i: like(i, index_data(i).ravel()[:1]) if match(i) else i)
 
     return feature

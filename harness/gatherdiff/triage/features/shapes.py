@@ -1,5 +1,6 @@
 """Features of shapes: empty, 0-d, size-1 and long axes, and operands that broadcast."""
 
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -122,17 +123,19 @@ def _off_axis(step: Step) -> list[tuple[int, int, int]]:
     return [(k, size, other) for k, (size, other) in pairs if k != indexed_axis(step)]
 
 
-def _smaller_index(step: Step) -> Iterator[Step]:
-    if short := [(k, size) for k, size, other in _off_axis(step) if other < size]:
-        data = index_data(step.index)
-        for axis, size in short:
-            shape = [size if k == axis else n for k, n in enumerate(data.shape)]
-            data = (
-                np.take(data, np.arange(size), axis, mode="wrap")
-                if data.size
-                else np.zeros(shape, int)
-            )
-        yield step.but(index=like(step.index, data))
+def _index_off_axis(matches: Callable[[int, int], bool]) -> Callable[[Step], Iterator[Step]]:
+    """The feature of an index whose size on some other axis `matches` the array's."""
+
+    def feature(step: Step) -> Iterator[Step]:
+        if found := [(k, size) for k, size, other in _off_axis(step) if matches(other, size)]:
+            data = index_data(step.index)
+            for axis, size in found:
+                shape = [size if k == axis else n for k, n in enumerate(data.shape)]
+                picks = np.arange(size)
+                data = data.take(picks, axis, mode="wrap") if data.size else np.zeros(shape, int)
+            yield step.but(index=like(step.index, data))
+
+    return feature
 
 
 def _broadcast_indices(step: Step) -> Iterator[Step]:
@@ -157,7 +160,8 @@ FEATURES: dict[str, Callable[[Step], Iterator[Step | None]]] = {
     "0-d array": _no_axes,
     "axis of size 1": _size_one,
     "long axis": _long,
-    "index smaller off the axis": _smaller_index,
+    "index differs off the axis": _index_off_axis(operator.ne),
+    "index smaller off the axis": _index_off_axis(operator.lt),
     "indices that broadcast": _broadcast_indices,
     "mask that broadcasts": _broadcast_mask,
 }

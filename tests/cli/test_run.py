@@ -1,0 +1,108 @@
+import subprocess
+import sys
+
+import pytest
+
+from commands import gatherdiff, results
+from planting import TORCH, interpreter
+
+OLD, NEW = "torch==1.5.1", "torch==1.6.0"
+
+
+def test_a_run_takes_the_shipped_cases_and_writes_a_new_folder(tmp_path):
+    done = gatherdiff("run", "--target", "numpy", "--programs", 200, cwd=tmp_path)
+    (folder,) = (tmp_path / "reports").iterdir()
+    stored = results(folder)
+    assert (done.returncode, stored["format"], stored["programs"]) == (0, 1, 200)
+    assert sum(stored["targets"][0]["counts"].values()) == 200 + stored["cases"] > 211
+    assert "Nothing new" in (folder / "index.html").read_text()
+    assert "0 new findings" in done.stdout
+
+
+def test_settings_are_defaults_and_flags_win(tmp_path):
+    settings = (
+        '[tool.gatherdiff]\nTarget = "numpy"\nprograms = 7\nseed = 3\nno-cases = true\nout = "o"'
+    )
+    (tmp_path / "pyproject.toml").write_text("\ufeff" + settings.replace("\n", "\r\n"))
+    (tmp_path / "below").mkdir()
+    gatherdiff("run", "--seed", 4, cwd=tmp_path / "below")
+    stored = results(tmp_path / "o")
+    assert (stored["programs"], stored["seed"], stored["cases"]) == (7, 4, 0)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [("minuets = 1", "did you mean minutes"), ("jobs = 0", "jobs"), ("seed = ", "line 2")],
+)
+def test_bad_settings_are_named(tmp_path, settings, message):
+    (tmp_path / "pyproject.toml").write_text(f"[tool.gatherdiff]\n{settings}\n")
+    done = gatherdiff("run", "--target", "numpy", cwd=tmp_path)
+    assert done.returncode == 2
+    assert "pyproject.toml" in done.stderr
+    assert message in done.stderr
+
+
+def test_a_folder_that_is_not_a_run_is_left_alone(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    done = gatherdiff("run", "--target", "numpy", "--programs", 1, "--out", tmp_path)
+    assert (done.returncode, (tmp_path / "index.html").read_text()) == (2, "mine")
+
+
+def test_a_target_that_will_not_start_does_not_stop_the_others(tmp_path):
+    targets = "--target", f"paddle@{sys.executable}", "--target", "numpy"
+    done = gatherdiff("run", *targets, "--programs", 20, "--no-cases", "--out", tmp_path)
+    broken, working = results(tmp_path)["targets"]
+    assert (done.returncode, broken["version"], working["programs"]) == (3, None, 20)
+    assert "No module named 'paddle'" in done.stderr
+
+
+@pytest.mark.framework
+def test_each_target_gets_as_far_as_it_can(tmp_path):
+    targets = "--target", "jax==0.10.2", "--target", "numpy"
+    gatherdiff("run", *targets, "--minutes", 0.15, "--no-cases", "--jobs", 1, "--out", tmp_path)
+    slow, fast = (each["programs"] for each in results(tmp_path)["targets"])
+    assert 0 < slow < fast == results(tmp_path)["programs"]
+
+
+@pytest.mark.framework
+def test_an_upgrade_is_reported_and_can_be_accepted(tmp_path):
+    words = "run", "--no-cases", "--target", OLD, "--target", NEW, "--programs", 4000
+    assert gatherdiff(*words, "--out", "first", cwd=tmp_path).returncode == 1
+    (change,) = [
+        each
+        for each in results(tmp_path / "first")["changes"]
+        if each["title"] == "gather: index smaller off the axis"
+    ]
+    assert (change["old"], change["new"], change["kind"]) == (OLD, NEW, "now-accepts")
+
+    assert gatherdiff("accept", "first", cwd=tmp_path).returncode == 0
+    again = gatherdiff(*words, "--cases", "cases", "--out", "first", cwd=tmp_path)
+    assert again.returncode == 0, again.stdout
+    stored = results(tmp_path / "first")
+    assert {each["status"] for each in stored["changes"] if each["id"] == change["id"]} == {"known"}
+    scripts = {f"repro/{path.name}" for path in (tmp_path / "first" / "repro").glob("*.py")}
+    examples = [each for finding in stored["findings"] for each in (finding, *finding["variants"])]
+    assert scripts == {each["repro"] for each in examples if each["repro"]} != set()
+
+
+@pytest.mark.framework
+def test_one_release_does_not_differ_from_itself(tmp_path):
+    targets = "--target", TORCH, "--target", f"torch@{interpreter(TORCH)}"
+    gatherdiff("run", *targets, "--programs", 1000, "--out", tmp_path)
+    stored = results(tmp_path)
+    assert stored["changes"] == []
+    assert stored["targets"][0]["counts"] == stored["targets"][1]["counts"]
+
+
+@pytest.mark.framework
+def test_a_run_goes_on_through_real_crashes_and_its_reproducers_fail(tmp_path):
+    paddle = "paddle==3.3.1"
+    words = "--no-cases", "--only", "getitem", "--programs", 400, "--out", tmp_path
+    assert gatherdiff("run", "--target", paddle, *words).returncode == 1
+    stored = results(tmp_path)
+    assert stored["programs"] == 400
+    crash = next(each for each in stored["findings"] if each["verdict"] == "crash")
+    assert subprocess.run([interpreter(paddle), tmp_path / crash["repro"]]).returncode < 0
+    report = (tmp_path / crash["repro"]).with_suffix(".md").read_text()
+    assert crash["script"] in report
+    assert "paddle 3.3.1" in report

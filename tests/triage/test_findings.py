@@ -1,0 +1,80 @@
+"""Confirmation, grouping and known issues, on real torch with planted trouble."""
+
+import subprocess
+
+import pytest
+
+from gatherdiff.campaign.running import Plan, run
+from gatherdiff.generate.programs import Stream
+from gatherdiff.language.files import read_case, shipped_cases
+from gatherdiff.language.parser import parse
+from planting import TORCH, interpreter, planted_python
+
+pytestmark = pytest.mark.framework
+
+GATHER = 'x = arange((3,), "float32")\nout = gather(x, 0, array([2, 0], "{}"))'
+WRAPS = shipped_cases() / "torch-196106.case"
+
+
+@pytest.fixture
+def planted(tmp_path):
+    def campaign(*names, only=(), seed=0, programs=0, **options):
+        python = planted_python(tmp_path, names)
+        stream = Stream(seed, only)
+        return run(Plan(targets=[f"torch@{python}"], stream=stream, programs=programs, **options))
+
+    return campaign
+
+
+def test_a_failure_that_does_not_repeat_is_flaky(planted):
+    results = planted("gather_is_wrong_once", cases=[parse(GATHER.format("int64"))])
+    assert [finding.verdict for finding in results.findings] == ["flaky"]
+    assert results.targets[0].counts == {"flaky": 1}
+
+
+def test_a_slow_first_run_is_no_hang(planted):
+    results = planted("gather_is_slow_once", cases=[parse(GATHER.format("int64"))])
+    assert (results.findings, results.targets[0].counts) == ([], {"agrees": 1})
+
+
+def test_the_program_that_damages_the_process_is_blamed(planted, tmp_path):
+    dtypes = ["int64", "int64", "int32", "int64"]
+    cases = [parse(GATHER.format(dtype)) for dtype in dtypes]
+    results = planted("int32_gather_damages_the_process", cases=cases)
+    (finding,) = results.findings
+    assert finding.trigger == ["damages the process", "index other than int64"]
+    assert '"int32"' in finding.program
+    assert results.targets[0].counts == {"agrees": 4}
+    pythons = results.targets[0].target.partition("@")[2], interpreter(TORCH)
+    assert [subprocess.run([each, "-c", finding.script]).returncode for each in pythons] == [1, 0]
+
+
+def test_ids_do_not_depend_on_the_seed_and_findings_not_on_the_jobs(planted):
+    names = "gather_skips_its_bounds_check", "gather_crashes_on_a_smaller_index"
+    one, two, other = (
+        planted(*names, only=("gather",), programs=400, seed=seed, jobs=jobs)
+        for seed, jobs in ((0, 1), (0, 2), (1, 2))
+    )
+    assert [(f.id, f.program, f.count) for f in one.findings] == [
+        (f.id, f.program, f.count) for f in two.findings
+    ]
+    assert one.targets[0].skipped == two.targets[0].skipped > 0
+    common = [{f.id for f in each.findings if f.count > 3} for each in (one, other)]
+    assert common[0] == common[1]
+    assert len(common[0]) == 2
+
+
+def test_a_known_issue_explains_its_own_bug_and_no_other(planted):
+    options = {"only": ("take_along_axis",), "programs": 1500, "cases": [read_case(WRAPS)]}
+    results = planted("take_along_dim_accepts_a_bad_axis", **options)
+    accepted = {f.status: f for f in results.findings if f.verdict == "accepts"}
+    assert accepted["known"].known == "https://github.com/pytorch/pytorch/issues/196106"
+    assert accepted["known"].count > 10
+    assert "axis" in accepted["new"].title.partition(":")[2]
+    assert results.exit_status == 1
+
+
+def test_a_known_issue_that_passes_is_fixed(planted):
+    results = planted("take_along_dim_checks_its_range", cases=[read_case(WRAPS)])
+    assert [(f.status, f.verdict) for f in results.findings] == [("fixed", "accepts")]
+    assert results.exit_status == 0

@@ -1,0 +1,28 @@
+"""The headers of the shipped known issues, against the real releases."""
+
+import pytest
+
+from gatherdiff.campaign.checking import check
+from gatherdiff.judge.trials import Subject
+from gatherdiff.language.files import read_cases, shipped_cases
+
+pytestmark = pytest.mark.framework
+
+SPECS = (
+    *("torch==1.5.1", "torch==1.13.1", "torch==2.13.0"),
+    *("paddle==1.8.5", "paddle==2.6.2", "paddle==3.3.1"),
+    *("tensorflow==2.12.0", "tensorflow==2.22.0", "jax==0.4.13", "jax==0.10.2", "numpy==2.4.6"),
+)
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_each_case_does_what_its_header_says(target, spec):
+    recorded, found = {}, {}
+    for case in read_cases([shipped_cases()]):
+        verdicts = dict(line.split() for line in case.header("fails"))
+        clean = [each for line in case.header("clean") for each in line.split(", ")]
+        if spec in (*verdicts, *clean):
+            verdict = check(Subject.of(case), target(spec)).verdict
+            recorded[case.origin] = verdicts.get(spec)
+            found[case.origin] = verdict if verdict.is_finding else None
+    assert found == recorded != {}
