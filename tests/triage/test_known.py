@@ -49,7 +49,7 @@ def test_a_bug_that_returns_after_a_clean_release_is_new():
 
 
 def test_a_range():
-    header = "# Fails:  Torch >=1.6, <2  Wrong-Value\n# clean: torch>=2,<2.2, torch==2.5.0,"
+    header = "# Fails:\tTorch >=1.6, <2\u00a0Wrong-Value\n# clean: torch>=2,<2.2, torch==2.5.0,"
     assert issue(header, "1.13.1") == ("wrong-value", True)
     assert issue(header, "2.0.0") is None
     assert issue(header, "1.7.0", "numpy") is None

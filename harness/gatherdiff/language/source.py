@@ -38,7 +38,7 @@ class Source:
             if line and not line.startswith("#"):
                 break
             if match := _HEADER.fullmatch(line):
-                pairs.append((match[1].lower(), match[2].strip()))
+                pairs.append((match[1].lower(), " ".join(match[2].split())))
         return tuple(pairs)
 
     def tree(self) -> ast.Module:

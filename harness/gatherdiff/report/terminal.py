@@ -13,7 +13,7 @@ _IN_FULL = 10
 
 
 def run_summary(run: Run, folder: Path) -> str:
-    new: list[Finding | Change] = [*run.new_findings, *run.new_changes]
+    new: list[Finding | Change] = [*run.new_changes, *run.new_findings]
     lines = [line for item in new[:_IN_FULL] for line in _in_full(item, folder)]
     lines += [_heading(item) for item in new[_IN_FULL:]]
     good: list[Finding | Change] = [each for each in run.findings if each.status == "fixed"]

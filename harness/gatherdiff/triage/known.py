@@ -93,7 +93,7 @@ def annotate(group: Group, case: Program) -> None:
 def _listed(case: Program) -> list[_Releases]:
     found = []
     for line in case.header("fails"):
-        releases, _, word = line.lower().replace("\t", " ").rpartition(" ")
+        releases, _, word = line.lower().rpartition(" ")
         found.append(
             _releases(case, "fails", releases, Verdict(_word(case, "fails", word, _FINDINGS)))
         )
