@@ -83,6 +83,7 @@ RULES = (
         decide=lambda step: promotion.joined(step.x, step.v)[0] == "bool",
         link=links.AT,
         example='x = array([True, False], "bool")\nout = x.at[1].add(True)',
+        promised=False,
     ),
     Rule(
         title="A Python number that does not fit an integer dtype is not checked.",
@@ -110,7 +111,7 @@ RULES = (
         title="A write of a wider value warns, and takes the whole array through the wider dtype.",
         on=_WRITES,
         decide=_written_in_common_dtype,
-        link=links.AT,
+        link=links.SCATTER_SOURCE,
         example='x = array([0, 16777217], "int32")\nx[0] = array(1, "float32")',
     ),
     Rule(

@@ -10,6 +10,10 @@ PROMOTION = (
     "https://github.com/jax-ml/jax/blob/00f5ef2ac0f49f4c963897dbde1fc2755e461432"
     "/docs/type_promotion.rst"
 )
+SCATTER_SOURCE = (
+    "https://github.com/jax-ml/jax/blob/01000020fc5851eca40fb50f040583b8a5fc09f8"
+    "/jax/_src/ops/scatter.py"
+)
 SHARP_BITS = (
     "https://raw.githubusercontent.com/jax-ml/jax/jax-v0.4.32"
     "/docs/notebooks/Common_Gotchas_in_JAX.md"

@@ -96,7 +96,7 @@ RULES = (
         title="A subscript clamps an index that is out of range, and its gradient is unreliable.",
         on=("getitem",),
         decide=_clamped_read,
-        link=links.page("lax.GatherScatterMode"),
+        link=links.SHARP_BITS,
         example='x = arange((3,), "float32")\nout = x[array([0, 3], "int64")]',
     ),
     Rule(

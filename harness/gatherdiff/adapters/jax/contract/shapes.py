@@ -80,6 +80,7 @@ RULES = (
         decide=lambda step: 0 in shape_of(step.src),
         link=links.page("numpy.place"),
         example='x = arange((3,), "float32")\nout = masked_scatter(x, x < 0, x[:0])',
+        promised=False,
     ),
     Rule(
         title="The values of `put_along_axis` must broadcast to the shape of the index alone.",
@@ -90,6 +91,7 @@ RULES = (
             'x = arange((2, 2), "float32")\n'
             'out = put_along_axis(x, array([[0]], "int64"), array([[7], [8]], "float32"), 1)'
         ),
+        promised=False,
     ),
     Rule(
         title="`reshape` infers a size from -1, and from no other negative number.",

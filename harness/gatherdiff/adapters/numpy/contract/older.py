@@ -88,7 +88,7 @@ RULES = (
         title="A Python int that does not fit the array wraps around.",
         on=("setitem", "at", "put_along_axis", "put", "full_like"),
         decide=_wraps,
-        link=f"{_RELEASES}/v1.24.0",
+        link="https://github.com/numpy/numpy/pull/22385",
         example='x = arange((2,), "int8")\nx[0] = 300',
         versions="<2",
     ),

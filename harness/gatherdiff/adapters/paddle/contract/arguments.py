@@ -88,6 +88,7 @@ RESTRICTIONS = (
             'x = arange((3,), "float32")\ni = array([1], "int64")\nout = put_along_axis(x, i, 7, 0)'
         ),
         versions=">=2",
+        promised=False,
     ),
     Rule(
         title="With an empty index, a value of another dtype may be refused only for the gradient.",
@@ -99,6 +100,7 @@ RESTRICTIONS = (
             'out = put_along_axis(x, i, 7, 0, reduce="min")'
         ),
         versions=">=3.3",
+        promised=False,
     ),
     Rule(
         title="`concat` joins tensors of one dtype only.",

@@ -162,6 +162,7 @@ RESTRICTIONS = (
         link=links.api("concat"),
         example='x = zeros((2,), "bfloat16")\nout = concat([x, x], 0)',
         versions=">=2",
+        promised=False,
     ),
     Rule(
         title="Most functions take only int32, int64, float32 and float64.",

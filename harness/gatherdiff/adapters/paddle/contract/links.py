@@ -7,10 +7,35 @@ PROMOTION = (
     "https://paddlepaddle.org.cn/documentation/docs/en/guides/advanced/auto_type_promotion_en.html"
 )
 
+_DOCSTRINGS = (
+    "https://github.com/PaddlePaddle/Paddle/blob/a73bb001aaeca0491f8dd7d2497597558b6be48e"
+    "/python/paddle/tensor/manipulation.py"
+)
+_IN_CHINESE = "https://paddlepaddle.org.cn/documentation/docs/zh"
+
+
+def _page_source(name: str, commit: str = "008460322127b3dfc086181ce5f8920225c6be7e") -> str:
+    return f"https://github.com/PaddlePaddle/docs/blob/{commit}/docs/api/paddle/{name}_cn.rst"
+
+
+# The functions whose rules were checked against something other than the English page.
+_ELSEWHERE = {
+    "gather": _DOCSTRINGS,
+    "scatter": _DOCSTRINGS,
+    "put_along_axis": f"{_IN_CHINESE}/api/paddle/put_along_axis_cn.html",
+    "flip": _page_source("flip", "0ac2b02608e56658c909c47c9bd514282fe93e92"),
+    "index_add": _page_source("index_add", "05b1ba582e7d572d706f51a3e2049612112308c4"),
+    "less_than": _page_source("less_than", "008ef26135815f65ef78251205d6ae7299a27be8"),
+    **{
+        name: _page_source(name)
+        for name in ("add", "subtract", "multiply", "masked_select", "reshape", "squeeze")
+    },
+}
+
 
 def api(name: str) -> str:
-    return f"{_DOCS}/api/paddle/{name.replace('.', '/')}_en.html"
+    return _ELSEWHERE.get(name, f"{_DOCS}/api/paddle/{name.replace('.', '/')}_en.html")
 
 
 def layer(name: str) -> str:
-    return f"{_DOCS}/1.8/api/layers/{name}.html"
+    return f"{_IN_CHINESE}/2.4/api/paddle/fluid/layers/{name}_cn.html"

@@ -98,7 +98,7 @@ RESTRICTIONS = (
         title="Nothing is promoted: operands have one dtype, and a scalar must fit it.",
         on=tuple(OPERATORS),
         decide=_needs_promotion,
-        link=links.layer("elementwise_add"),
+        link=links.PROMOTION,
         example=_MIXED + "out = x + y",
         versions="<2",
         promised=False,

@@ -76,6 +76,7 @@ RULES = (
         decide=lambda step: _dtype(step.index) == "int16" and Ruling.BACKWARD_MAY_RAISE,
         link=f"{API}/gather_nd",
         example='x = arange((3,), "float32")\ni = array([[1]], "int16")\nout = gather_nd(x, i)',
+        promised=False,
     ),
     Rule(
         title="The mask of `tf.where` must be bool.",
@@ -90,19 +91,20 @@ RULES = (
         decide=_any_mask,
         link=f"{API}/boolean_mask",
         example='x = arange((2,), "float32")\nout = masked_select(x, array([0, 2], "int64"))',
+        promised=False,
     ),
     Rule(
         title="Tensors are never promoted or cast: those that are combined must have one dtype.",
         on=COMBINING,
         decide=lambda step: len(_value_dtypes(step)) > 1,
-        link=f"{API}/raw_ops/AddV2",
+        link=f"{API}/math/add",
         example='x = arange((2,), "float32")\ny = arange((2,), "int64")\nout = x + y',
     ),
     Rule(
         title="Bools have no arithmetic and no order.",
         on=("setitem", "put", "scatter_nd", "sum", *conditions.ARITHMETIC, *_ORDERINGS),
         decide=lambda step: _computes(step) and "bool" in _value_dtypes(step),
-        link=f"{API}/raw_ops/AddV2",
+        link=f"{API}/math/add",
         example='x = array([True, False], "bool")\nout = x + x',
     ),
     Rule(
@@ -134,5 +136,6 @@ RULES = (
         decide=_real_part,
         link=f"{API}/cast",
         example='x = array([1j], "complex64")\nout = astype(x, "bool")',
+        promised=False,
     ),
 )

@@ -3,12 +3,15 @@
 from typing import Any
 
 from gatherdiff.adapters.contract import Rule, Ruling
-from gatherdiff.adapters.tensorflow.contract.names import API, SUBSCRIPTS
+from gatherdiff.adapters.tensorflow.contract.names import API, SOURCE, SUBSCRIPTS
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
 
-_GETITEM = f"{API}/Tensor#__getitem__"
+_GETITEM = (
+    f"{SOURCE}/57e4ca293c16d17b320baeeac5904b1ba4390377"
+    "/tensorflow/python/ops/tensor_getitem_override.py"
+)
 
 
 def _is_advanced(part: Any) -> bool:
@@ -63,6 +66,7 @@ RULES = (
         decide=_bools_as_ints,
         link=_GETITEM,
         example='x = arange((2, 3), "float32")\nout = x[:, True]',
+        promised=False,
     ),
     Rule(
         title="A 0-d array in a key must be int32 or int64.",
@@ -77,6 +81,7 @@ RULES = (
         decide=lambda step: "int16" in _scalar_dtypes(step) and Ruling.BACKWARD_MAY_RAISE,
         link=_GETITEM,
         example='x = arange((3,), "float32")\ni = array(1, "int16")\nout = x[i]',
+        promised=False,
     ),
     Rule(
         title="The 0-d arrays of one key are stacked, so they cannot mix int32 and int64.",

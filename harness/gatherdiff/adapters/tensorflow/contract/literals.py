@@ -86,6 +86,7 @@ RULES = (
         decide=_two_scalars,
         link=_CONVERT,
         example='m = array([True, False], "bool")\nout = where(m, 1, 2)',
+        promised=False,
     ),
     Rule(
         title=(
@@ -108,7 +109,7 @@ RULES = (
         title="`tf.experimental.numpy.full_like` casts its value, whether or not it fits.",
         on=("full_like",),
         decide=_fills_by_cast,
-        link=f"{API}/experimental/numpy/full_like",
+        link=f"{API}/cast",
         example='x = arange((3,), "int8")\nout = full_like(x, 300)',
         promised=False,
     ),

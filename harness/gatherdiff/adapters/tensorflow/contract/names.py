@@ -4,6 +4,7 @@ from gatherdiff.adapters.conditions import ARITHMETIC
 from gatherdiff.language.operations import COMPARISONS
 
 API = "https://www.tensorflow.org/api_docs/python/tf"
+SOURCE = "https://github.com/tensorflow/tensorflow/blob"
 
 SUBSCRIPTS = ("getitem", "setitem")
 ON_VARIABLES = tuple(f"put/scatter_{each}" for each in ("update", "add", "mul", "min", "max"))

@@ -30,6 +30,7 @@ RULES = (
         decide=_batch_dims_from_the_end,
         link=f"{API}/gather",
         example='x = arange((2, 3), "float32")\nout = take(x, [[1], [0]], 1, batch_dims=-1)',
+        promised=False,
     ),
     Rule(
         title="A gather or a scatter counts no index from the end: a negative one is out of range.",

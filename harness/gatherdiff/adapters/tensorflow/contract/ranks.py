@@ -5,12 +5,19 @@ from gatherdiff.adapters.tensorflow.contract.names import (
     API,
     BY_COORDINATES,
     OPERATORS,
+    SOURCE,
     SUBSCRIPTS,
 )
 from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.steps import Step
 
-_NO_COORDINATES = "https://github.com/tensorflow/tensorflow/pull/122959"
+_KERNEL = (
+    f"{SOURCE}/03db37846ab721f0f9581e323ec721b0b96dcc79/tensorflow/core/kernels/gather_nd_op.h"
+)
+_NUMPY_BEHAVIOR = (
+    f"{SOURCE}/0304934138cbfabd338ec432a630a9c3c1191564"
+    "/tensorflow/python/ops/numpy_ops/np_config.py"
+)
 
 
 def _depth(step: Step) -> int | None:
@@ -41,7 +48,7 @@ RULES = (
         title="A scatter needs at least one coordinate, and `tf.gather_nd` at least one axis.",
         on=BY_COORDINATES,
         decide=lambda step: _depth(step) == 0 if step.op == "scatter_nd" else not step.x.ndim,
-        link=_NO_COORDINATES,
+        link=_KERNEL,
         example=(
             'x = arange((2,), "float32")\ni = zeros((1, 0), "int64")\n'
             "out = scatter_nd(x, i, [[7.0, 8.0]])"
@@ -51,14 +58,15 @@ RULES = (
         title="`tf.gather_nd` with no coordinates has no gradient, since that would be a scatter.",
         on=("gather_nd",),
         decide=lambda step: _depth(step) == 0 and Ruling.BACKWARD_MAY_RAISE,
-        link=_NO_COORDINATES,
+        link=_KERNEL,
         example='x = arange((2,), "float32")\ni = zeros((1, 0), "int64")\nout = gather_nd(x, i)',
+        promised=False,
     ),
     Rule(
         title="An element is addressed by at most seven coordinates.",
         on=BY_COORDINATES,
         decide=lambda step: (_depth(step) or 0) > 7,
-        link=f"{API}/gather_nd",
+        link=_KERNEL,
         example=f'x = arange({(1,) * 8}, "float32")\nout = gather_nd(x, {[[0] * 8]})',
     ),
     Rule(
@@ -72,19 +80,21 @@ RULES = (
         title="Arrays of more than five axes do not always broadcast.",
         on=(*OPERATORS, "setitem", "broadcast_to", "take_along_axis", "where", "masked_fill"),
         decide=_broadcasts_many_axes,
-        link=f"{API}/raw_ops/AddV2",
+        link=f"{API}/math/add",
         example=(
             f'x = arange({(2, 1) * 3}, "float32")\ny = arange({(1, 2) * 3}, "float32")\nout = x + y'
         ),
+        promised=False,
     ),
     Rule(
         title="`take_along_axis` flattens its array only once NumPy behavior is enabled.",
         on=("take_along_axis",),
         decide=lambda step: step.axis is None,
-        link=f"{API}/experimental/numpy/experimental_enable_numpy_behavior",
+        link=_NUMPY_BEHAVIOR,
         example=(
             'x = arange((2, 2), "float32")\ni = array([3], "int32")\n'
             "out = take_along_axis(x, i, None)"
         ),
+        promised=False,
     ),
 )

@@ -110,7 +110,7 @@ RULES = (
         title="Between shapes that do not broadcast, `==` is one False and `!=` one True.",
         on=("equal", "not_equal"),
         decide=_unequal_shapes,
-        link=f"{API}/Tensor#__eq__",
+        link="https://tensorflow.org/versions/r2.2/api_docs/python/tf/raw_ops/Equal",
         example='x = arange((2,), "int32")\ny = arange((3,), "int32")\nout = x == y',
     ),
 )

@@ -94,6 +94,7 @@ RULES = (
         link=docs("index_select"),
         example=_example("int32", "take(x, i, 0)"),
         versions="<1.8",
+        promised=False,
     ),
     Rule(
         title="The mask of `where` and `masked_fill` must hold bools.",
@@ -146,5 +147,6 @@ RULES = (
         decide=_fills_in_own_dtype,
         link=docs("Tensor.masked_fill_"),
         example='x = arange((3,), "int64")\nout = masked_fill(x, x > 0, 2.5)',
+        promised=False,
     ),
 )

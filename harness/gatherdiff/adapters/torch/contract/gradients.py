@@ -39,6 +39,7 @@ RULES = (
         decide=_reducing,
         link=docs("Tensor.scatter_"),
         example=_VECTOR + 'out = scatter(x, 0, i, 5, reduce="add")',
+        promised=False,
     ),
     Rule(
         title="The `scatter` functions have a gradient only if the source has the index's shape.",
@@ -51,7 +52,7 @@ RULES = (
         title="`index_copy` takes a source with no axes, but has no gradient for it.",
         on=("put/index_copy",),
         decide=_scalar_source,
-        link=docs("Tensor.index_copy_"),
+        link=docs("Tensor.index_copy", "main"),
         example='x = arange((3,), "float32")\nv = array(5, "float32")\nout = put(x, iota(1), v, 0)',
         versions="<1.10",
         promised=False,

@@ -6,7 +6,7 @@ from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.torch.contract.keys import is_advanced
 from gatherdiff.adapters.torch.contract.promotion import dtype_of, operands, result_type
-from gatherdiff.adapters.torch.contract.sources import PROMOTION, docs, issue
+from gatherdiff.adapters.torch.contract.sources import PROMOTION, docs, issue, pull
 from gatherdiff.language import dtypes
 from gatherdiff.language.operations import COMPARISONS, OPERATORS
 from gatherdiff.oracle.steps import Step
@@ -75,7 +75,7 @@ RULES = (
             (step.op in COMPARISONS or step.reduce in ("min", "max"))
             and _computes_in(*dtypes.COMPLEX)(step)
         ),
-        link=docs("lt"),
+        link=pull(36646),
         example=_example("complex64", "x < 1"),
     ),
     Rule(
@@ -92,7 +92,7 @@ RULES = (
         title="Complex numbers are not implemented in arithmetic.",
         on=tuple(OPERATORS),
         decide=_computes_in(*dtypes.COMPLEX),
-        link="https://pytorch.org/docs/1.5.0/_sources/tensor_attributes.rst.txt",
+        link=pull(28735),
         example=_example("float32", "x + 1j"),
         versions="<1.6",
     ),
@@ -101,7 +101,7 @@ RULES = (
         "16-bit floats and complex numbers.",
         on=("put/index_fill", "flip", "where", *conditions.MASKED),
         decide=_computes_in(*dtypes.HALF, *dtypes.COMPLEX),
-        link=issue(34219),
+        link=issue(136090),
         example=_example("float16", "flip(x, 0)"),
         versions="<1.8",
     ),
@@ -119,7 +119,7 @@ RULES = (
         "16-bit floats and complex numbers.",
         on=("take/take", "take/index_select", "put/put_", "put/index_copy", "put/index_add"),
         decide=_computes_in(*dtypes.HALF, *dtypes.COMPLEX),
-        link=issue(34219),
+        link=issue(136090),
         example=_example("float16", "take(x, i)"),
         versions="<1.10",
     ),
@@ -136,7 +136,7 @@ RULES = (
         title="`gather` and the `scatter` functions are not implemented for bfloat16.",
         on=("gather", "scatter"),
         decide=_computes_in("bfloat16"),
-        link=issue(34219),
+        link=issue(136090),
         example=_example("bfloat16", "gather(x, 0, i)"),
         versions="<1.10",
     ),
@@ -144,7 +144,7 @@ RULES = (
         title="The gradient of a 16-bit float may need a kernel that is missing.",
         on=(*conditions.SUBSCRIPT, "take", "put", "masked_fill", "broadcast_to", *_COMBINING),
         decide=_half_gradient,
-        link=issue(34219),
+        link=issue(136090),
         example=_example("float16", "broadcast_to(x, (2, 2))"),
         versions="<1.10",
     ),

@@ -7,7 +7,7 @@ import numpy as np
 
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
-from gatherdiff.adapters.torch.contract.sources import PROMOTION, docs, pull
+from gatherdiff.adapters.torch.contract.sources import PROMOTION, docs, issue, pull
 from gatherdiff.language import dtypes
 from gatherdiff.language.operations import COMPARISONS
 from gatherdiff.oracle.arithmetic import cast, promoted
@@ -135,14 +135,14 @@ RULES = (
         title="`-` takes no bool, even beside a number.",
         on=("subtract", "setitem"),
         decide=_subtracts_bools,
-        link=docs("sub"),
+        link=issue(71541),
         example=_PAIR + "out = n - (n > 0)",
     ),
     Rule(
         title="`cat` joins only tensors of one dtype.",
         on=("concat",),
         decide=_mixed,
-        link=docs("cat"),
+        link=docs("cat", "2.0"),
         example=_PAIR + "out = concat([x, n], 0)",
         versions="<1.6",
     ),
@@ -153,6 +153,7 @@ RULES = (
         link=docs("where"),
         example=_PAIR + "out = where(n > 0, x, 0)",
         versions="<1.13",
+        promised=False,
     ),
     Rule(
         title="A Python int that does not fit may be refused in `where` and in comparisons.",
@@ -197,7 +198,7 @@ RULES = (
         title="The sum of unsigned integers is int64.",
         on=("sum",),
         decide=lambda step: step.x.dtype in dtypes.UNSIGNED and step.but(x=cast(step.x, "int64")),
-        link=docs("sum"),
+        link=issue(82159),
         example='x = arange((3,), "uint8")\nout = sum(x)',
     ),
 )

@@ -46,7 +46,7 @@ RULES = (
         title="`index_fill` refuses a negative index.",
         on=("put/index_fill",),
         decide=conditions.negative_index,
-        link=docs("Tensor.index_fill_"),
+        link=docs("Tensor.index_fill", "main"),
         example=_VECTOR + "out = put(x, i, 5, 0)",
         versions="<1.8",
         promised=False,

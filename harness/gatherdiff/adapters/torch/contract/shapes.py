@@ -125,7 +125,7 @@ RULES = (
         title="The source of `index_copy`, `index_add` and `index_reduce` does not broadcast.",
         on=_WITH_SOURCE,
         decide=_other_source_shape,
-        link=docs("Tensor.index_copy_"),
+        link=docs("Tensor.index_add_"),
         example=_MATRIX + 'out = put(x, iota(2), arange((3,), "float32"), 0)',
     ),
     Rule(
@@ -228,7 +228,7 @@ RULES = (
         title="`arange` refuses a negative length.",
         on=("iota",),
         decide=lambda step: step.n < 0,
-        link=docs("arange"),
+        link=issue(70915),
         example="out = iota(-1)",
         promised=False,
     ),

@@ -2,12 +2,13 @@
 
 PROMOTION = "https://docs.pytorch.org/docs/stable/tensor_attributes.html"
 INDEXING_SOURCE = (
-    "https://github.com/pytorch/pytorch/blob/main/torch/csrc/autograd/python_variable_indexing.cpp"
+    "https://github.com/pytorch/pytorch/blob/7eaac5ef19bd06fd89ac33bcb86f33ad610e9b21"
+    "/torch/csrc/autograd/python_variable_indexing.cpp"
 )
 
 
-def docs(name: str) -> str:
-    return f"https://docs.pytorch.org/docs/stable/generated/torch.{name}.html"
+def docs(name: str, release: str = "stable") -> str:
+    return f"https://docs.pytorch.org/docs/{release}/generated/torch.{name}.html"
 
 
 def issue(number: int) -> str:
