@@ -7,10 +7,20 @@ from typing import Any
 import numpy as np
 
 from gatherdiff.adapters.contract import Ruling
-from gatherdiff.oracle.arithmetic import where
-from gatherdiff.oracle.arrays import Array, Invalid, move, numbered, reweighted
+from gatherdiff.oracle.arithmetic import cast, promoted, shape_of, where
+from gatherdiff.oracle.arrays import (
+    Array,
+    Invalid,
+    broadcast_shape,
+    definite,
+    move,
+    numbered,
+    reweighted,
+    spread,
+)
+from gatherdiff.oracle.glue import reshape
 from gatherdiff.oracle.indices import indices, key_parts, reindexed, repeats
-from gatherdiff.oracle.keys import Role, as_tuple
+from gatherdiff.oracle.keys import Part, Role, as_tuple
 from gatherdiff.oracle.steps import Step
 
 SUBSCRIPT = ("getitem", "setitem", "at")
@@ -18,6 +28,7 @@ INDEXED = ("gather", "take_along_axis", "take", "gather_nd")
 INDEXED_WRITES = ("scatter", "put_along_axis", "put", "scatter_nd")
 MASKED = ("masked_select", "masked_fill", "masked_scatter")
 ARITHMETIC = ("add", "subtract", "multiply")
+ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 
 
 def is_valid(step: Step) -> bool:
@@ -42,6 +53,17 @@ def out_of_range(step: Step) -> bool:
     return any(index.out_of_range for index in indices(step))
 
 
+def acts_as_int(part: Part) -> bool:
+    return part.role is Role.INT or (part.role is Role.INDEX and not part.plain.ndim)
+
+
+def int_out_of_range(step: Step) -> bool:
+    """Of an int or a 0-d array in a key, which is checked even where index arrays are not."""
+    return "key" in step.arguments and any(
+        index.out_of_range and not index.values.ndim for index in indices(step)
+    )
+
+
 def index_dtype_outside(allowed: Collection[str]) -> Callable[[Step], bool]:
     return lambda step: any(
         isinstance(index.given, Array) and index.given.dtype not in allowed
@@ -49,13 +71,17 @@ def index_dtype_outside(allowed: Collection[str]) -> Callable[[Step], bool]:
     )
 
 
-def dtype_in(*names: str) -> Callable[[Step], bool]:
-    return lambda step: step.x.dtype in names
-
-
 def not_an_array(step: Step) -> bool:
     """A Python list, int or bool stands where a function's index or mask goes."""
     return isinstance(step.arguments.get("index", step.get("mask")), list | int)
+
+
+def mask_is_not_bool(step: Step) -> bool:
+    return isinstance(step.mask, Array) and step.mask.dtype != "bool"
+
+
+def size_below_minus_one(step: Step) -> bool:
+    return any(size < -1 for size in step.shape)
 
 
 def other_value_dtype(step: Step) -> bool:
@@ -98,10 +124,73 @@ def fills_by_where(step: Step) -> Array | None:
     return None if is_valid(step) else where(step.mask, step.v, step.x)
 
 
+def fills_in_own_dtype(step: Step) -> Step | None:
+    """`masked_fill` casts its value, where the language would promote `x`."""
+    if promoted(step.x, step.v) == step.x.dtype:
+        return None
+    return step.but(v=cast(step.v, step.x.dtype))
+
+
+def nonzero_as_mask(step: Step) -> Step | None:
+    mask = np.asarray(definite(step.mask))
+    return None if mask.dtype == bool else step.but(mask=Array(mask != 0))
+
+
+def spreads_to_mask(step: Step) -> Step | None:
+    """A mask that is larger than `x` broadcasts `x`."""
+    shape = broadcast_shape(step.x.shape, shape_of(step.mask))
+    return None if shape == step.x.shape else step.but(x=spread(step.x, shape))
+
+
+def cycles_values(step: Step) -> Step | Array | None:
+    """A flat `put` repeats or cuts its values to the number of indices. Given none, it is idle."""
+    x: Array = step.x
+    shape = shape_of(step.index)
+    if shape_of(step.v) in ((), shape):
+        return None
+    value = step.v if isinstance(step.v, Array) else cast(step.v, x.dtype)
+    return step.but(v=move(np.asarray(numbered(shape) % value.size), value)) if value.size else x
+
+
+def drops_leading_ones(step: Step) -> Step | None:
+    """The value loses the axes that its place lacks, if all of them have size 1."""
+    shape = shape_of(step.v)
+    extra = len(shape) - step.positions().ndim
+    if extra <= 0 or set(shape[:extra]) != {1}:
+        return None
+    value = step.v if isinstance(step.v, Array) else cast(step.v, step.x.dtype)
+    return step.but(v=reshape(value, shape[extra:]))
+
+
+def scalar_has_an_axis(step: Step) -> Step | None:
+    """An array with no axes takes the axis 0 or -1, as a vector of one element would."""
+    if step.x.ndim or step.axis not in (0, -1):
+        return None
+    return step.but(x=reshape(step.x, (1,)))
+
+
+def squeezes_nothing(step: Step) -> Array | None:
+    x: Array = step.x
+    return x if -x.ndim <= step.axis < x.ndim and x.shape[step.axis] != 1 else None
+
+
+def minus_one_keeps_a_size(step: Step) -> Step | None:
+    added = len(step.shape) - step.x.ndim
+    if added < 0 or -1 not in step.shape[added:]:
+        return None
+    old = (*step.shape[:added], *step.x.shape)
+    return step.but(shape=tuple(old[k] if n == -1 else n for k, n in enumerate(step.shape)))
+
+
+def sum_keeps(*dtypes: str) -> Callable[[Step], Array | None]:
+    """A sum of these is not widened, and so can overflow."""
+    return lambda step: step.evaluate(dtype=step.x.dtype) if step.x.dtype in dtypes else None
+
+
 def ints_first(step: Step) -> Array | None:
     """Ints and 0-d arrays drop their axes first, so they do not keep index arrays apart."""
     parts = key_parts(step)
-    single = [p.role is Role.INT or (p.role is Role.INDEX and not p.plain.ndim) for p in parts]
+    single = [acts_as_int(part) for part in parts]
     others = [part for part, is_single in zip(parts, single, strict=True) if not is_single]
     if not any(single) or not any(part.advanced for part in others):
         return None

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.jax.contract import links, promotion
 from gatherdiff.oracle.arithmetic import shape_of
@@ -14,25 +15,12 @@ def _repeated(value: Array, shape: Shape) -> Array:
     return move(numbered(shape) % value.size, value)
 
 
-def _put_repeats(step: Step) -> Step | Array | None:
-    shape = shape_of(step.index)
-    if not isinstance(step.v, Array) or step.v.shape in (shape, ()):
-        return None
-    x: Array = step.x
-    return step.but(v=_repeated(step.v, shape)) if step.v.size else x
-
-
 def _place_repeats(step: Step) -> Step | None:
     count = int(np.count_nonzero(index_data(step.mask)))
     if isinstance(step.src, list):
         return None
     src = promotion.as_array(step.src, step.x)
     return step.but(src=_repeated(src, (count,))) if 0 < src.size < count else None
-
-
-def _any_mask(step: Step) -> Step | None:
-    mask = index_data(step.mask)
-    return None if mask.dtype.kind == "b" else step.but(mask=Array(mask != 0))
 
 
 def _value_exceeds_index(step: Step) -> bool:
@@ -51,7 +39,7 @@ RULES = (
     Rule(
         title="`put` flattens its values, and repeats or cuts them to the number of indices.",
         on=("put",),
-        decide=_put_repeats,
+        decide=conditions.cycles_values,
         link=links.page("numpy.put"),
         example=(
             'x = arange((4,), "float32")\n'
@@ -61,7 +49,7 @@ RULES = (
     Rule(
         title="`extract` and `place` take a mask of any dtype, and select where it is not zero.",
         on=("masked_select", "masked_scatter"),
-        decide=_any_mask,
+        decide=conditions.nonzero_as_mask,
         link=links.page("numpy.extract"),
         example='x = arange((2,), "float32")\nout = masked_select(x, array([0, 2], "int64"))',
     ),
@@ -96,7 +84,7 @@ RULES = (
     Rule(
         title="`reshape` infers a size from -1, and from no other negative number.",
         on=("reshape",),
-        decide=lambda step: any(size < -1 for size in step.shape),
+        decide=conditions.size_below_minus_one,
         link=links.page("numpy.reshape"),
         example='x = arange((2, 3), "float32")\nout = reshape(x, (-2, 3))',
     ),

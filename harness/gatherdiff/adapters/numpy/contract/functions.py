@@ -1,11 +1,8 @@
 """What NumPy's own functions take beyond the language's operations, and what they refuse."""
 
-import numpy as np
-
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule
-from gatherdiff.oracle.arithmetic import cast, shape_of
-from gatherdiff.oracle.arrays import Array, move, numbered
+from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.glue import reshape
 from gatherdiff.oracle.steps import Step
 
@@ -21,21 +18,6 @@ def one_element_as_scalar(step: Step) -> Step | None:
 
 def uint64_index(step: Step) -> bool:
     return isinstance(step.index, Array) and step.index.dtype == "uint64"
-
-
-def _any_mask(step: Step) -> Step | None:
-    return None if step.mask.dtype == "bool" else step.but(mask=Array(step.mask.data != 0))
-
-
-def _cycles(step: Step) -> Step | Array | None:
-    index = numbered(shape_of(step.index))
-    if shape_of(step.v) in ((), index.shape):
-        return None
-    value = cast(step.v, step.x.dtype)
-    if value.size:
-        return step.but(v=move(np.asarray(index % value.size), value))
-    x: Array = step.x
-    return x
 
 
 def _empty_value(step: Step) -> Step | None:
@@ -56,12 +38,6 @@ def _leading_one(step: Step) -> Step | None:
     return step.but(v=reshape(value, value.shape[1:])) if extra else None
 
 
-def _scalar_as_vector(step: Step) -> Step | None:
-    if step.x.ndim or step.axis not in (0, -1):
-        return None
-    return step.but(x=reshape(step.x, (1,)))
-
-
 RULES = (
     Rule(
         title="`where` broadcasts all three arguments together.",
@@ -73,7 +49,7 @@ RULES = (
     Rule(
         title="`extract` takes a mask of any dtype, and selects where it is not zero.",
         on=("masked_select",),
-        decide=_any_mask,
+        decide=conditions.nonzero_as_mask,
         link=f"{_DOCS}/numpy.extract.html",
         example='x = arange((2,), "float32")\nout = masked_select(x, array([0, 2], "int64"))',
     ),
@@ -87,7 +63,7 @@ RULES = (
     Rule(
         title="`put` does not broadcast its values: it flattens them, and repeats or cuts them.",
         on=("put",),
-        decide=_cycles,
+        decide=conditions.cycles_values,
         link=f"{_DOCS}/numpy.put.html",
         example='x = arange((3,), "float32")\nout = put(x, [0, 1, 2], [7, 8])',
     ),
@@ -118,7 +94,7 @@ RULES = (
     Rule(
         title="`take`, `sum` and `squeeze` take the axis 0 or -1 of an array with no axes.",
         on=("take", "sum", "squeeze"),
-        decide=_scalar_as_vector,
+        decide=conditions.scalar_has_an_axis,
         link=f"{_DOCS}/numpy.take.html",
         example='x = array(5, "float32")\nout = take(x, [0, 0], 0)',
         promised=False,

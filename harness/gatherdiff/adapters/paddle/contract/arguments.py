@@ -4,7 +4,6 @@ from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.paddle.contract import links
 from gatherdiff.adapters.paddle.contract.promotion import SCALAR_DTYPES
-from gatherdiff.oracle.arithmetic import cast, promoted
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.steps import Step
 
@@ -38,9 +37,7 @@ def _unchecked_until_backward(step: Step) -> Ruling | None:
 
 
 def _scalar_takes_the_dtype(step: Step) -> Step | None:
-    if isinstance(step.v, Array) or promoted(step.x, step.v) == step.x.dtype:
-        return None
-    return step.but(v=cast(step.v, step.x.dtype))
+    return None if isinstance(step.v, Array) else conditions.fills_in_own_dtype(step)
 
 
 RESTRICTIONS = (
@@ -64,7 +61,7 @@ RESTRICTIONS = (
     Rule(
         title="The condition of `where` and the mask of `masked_fill` hold bools.",
         on=("where", "masked_fill"),
-        decide=lambda step: isinstance(step.mask, Array) and step.mask.dtype != "bool",
+        decide=conditions.mask_is_not_bool,
         link=links.api("where"),
         example='x = arange((3,), "float32")\nout = where(x, x, x)',
         versions=">=2",

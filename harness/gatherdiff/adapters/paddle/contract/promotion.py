@@ -74,15 +74,6 @@ def _unfolded(tensors: _Promotion, step: Step) -> Step | None:
     return step.but(v=arithmetic(step.operator, old, v, dtype), operator=None)
 
 
-def _narrow_sum(step: Step) -> Array | None:
-    narrow = step.x.dtype in ("int8", "uint8", "int16")
-    return step.evaluate(dtype=step.x.dtype) if narrow else None
-
-
-def _int32_sum(step: Step) -> Array | None:
-    return step.evaluate(dtype="int32") if step.x.dtype == "int32" else None
-
-
 _MIXED = 'x = arange((2,), "float32")\ny = arange((2,), "int64")\n'
 
 RESTRICTIONS = (
@@ -148,7 +139,7 @@ ANSWERS = (
     Rule(
         title="A sum of int8, uint8 or int16 keeps that dtype, and can overflow.",
         on=("sum",),
-        decide=_narrow_sum,
+        decide=conditions.sum_keeps("int8", "uint8", "int16"),
         link=links.api("sum"),
         example='x = arange((2, 3), "int16")\nout = sum(x, 0)',
         versions=">=2",
@@ -156,7 +147,7 @@ ANSWERS = (
     Rule(
         title="A sum of int32 is int32.",
         on=("sum",),
-        decide=_int32_sum,
+        decide=conditions.sum_keeps("int32"),
         link=links.layer("reduce_sum"),
         example='x = arange((2, 3), "int32")\nout = sum(x, 0)',
         versions="<2",

@@ -23,10 +23,7 @@ def _negative_id(step: Step) -> Ruling | None:
 
 
 def _unchecked_when_empty(step: Step) -> Step | Ruling | None:
-    """An int in a key is always checked."""
-    if "key" in step.arguments and any(i.out_of_range and not i.values.ndim for i in indices(step)):
-        return None
-    return conditions.unchecked_when_empty(step)
+    return None if conditions.int_out_of_range(step) else conditions.unchecked_when_empty(step)
 
 
 RESTRICTIONS = (

@@ -3,7 +3,7 @@
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.paddle.contract import links
-from gatherdiff.oracle.arrays import Array, broadcast_shape, move, numbered, spread
+from gatherdiff.oracle.arrays import Array, move, numbered
 from gatherdiff.oracle.glue import reshape
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role, index_data
@@ -27,12 +27,6 @@ def _many_axes(step: Step) -> bool:
     return bool(max(ranks) > _MOST_AXES)
 
 
-def _0d_with_an_axis(step: Step) -> Step | None:
-    if step.x.ndim or step.axis not in (0, -1):
-        return None
-    return step.but(x=reshape(step.x, (1,)))
-
-
 def _spare_updates(step: Step) -> Step | None:
     rows, v = index_data(step.index).shape, step.v
     if len(rows) != 1 or v.ndim != step.x.ndim or not v.ndim or v.shape[0] <= rows[0]:
@@ -40,30 +34,15 @@ def _spare_updates(step: Step) -> Step | None:
     return step.but(v=move(numbered(v.shape)[: rows[0]], v))
 
 
-def _mask_broadcasts_x(step: Step) -> Step | None:
-    if not isinstance(step.mask, Array):
-        return None
-    shape = broadcast_shape(step.x.shape, step.mask.shape)
-    return None if shape == step.x.shape else step.but(x=spread(step.x, shape))
-
-
 def _leading_ones_dropped(step: Step) -> Step | None:
     """NumPy drops them too, except for a single element, a lone mask, `+=` and `add.at`."""
     if not isinstance(step.v, Array) or conditions.is_valid(step):
         return None
-    extra = step.v.ndim - step.positions().ndim
-    if extra <= 0 or set(step.v.shape[:extra]) != {1}:
-        return None
-    return step.but(v=reshape(step.v, step.v.shape[extra:]))
+    return conditions.drops_leading_ones(step)
 
 
 def _fills_from_an_array(step: Step) -> Array | None:
     return conditions.fills_by_where(step) if isinstance(step.v, Array) and step.v.ndim else None
-
-
-def _squeezes_nothing(step: Step) -> Array | None:
-    x: Array = step.x
-    return x if -x.ndim <= step.axis < x.ndim and x.shape[step.axis] != 1 else None
 
 
 def _zero_keeps_a_size(step: Step) -> Step | None:
@@ -72,14 +51,6 @@ def _zero_keeps_a_size(step: Step) -> Step | None:
         return None
     old = (*step.x.shape, *step.shape[step.x.ndim :])
     return step.but(shape=tuple(size or old[k] for k, size in enumerate(step.shape)))
-
-
-def _minus_one_keeps_a_size(step: Step) -> Step | None:
-    added = len(step.shape) - step.x.ndim
-    if added < 0 or -1 not in step.shape[added:]:
-        return None
-    old = (*step.shape[:added], *step.x.shape)
-    return step.but(shape=tuple(old[k] if n == -1 else n for k, n in enumerate(step.shape)))
 
 
 def _takes_0d(step: Step) -> Ruling | None:
@@ -147,7 +118,7 @@ MODELS = (
     Rule(
         title="A mask that is larger than `x` broadcasts `x` to its own shape.",
         on=("masked_fill", "masked_scatter"),
-        decide=_mask_broadcasts_x,
+        decide=conditions.spreads_to_mask,
         link=links.api("masked_fill"),
         example=(
             'x = arange((2,), "int64")\nm = array([[True, False], [False, True]], "bool")\n'
@@ -167,7 +138,7 @@ MODELS = (
     Rule(
         title="`sum` and `squeeze` let a 0-d tensor have an axis 0.",
         on=("sum", "squeeze"),
-        decide=_0d_with_an_axis,
+        decide=conditions.scalar_has_an_axis,
         link=links.api("sum"),
         example='x = array(3, "float32")\nout = sum(x, 0)',
         versions=">=2.5",
@@ -183,7 +154,7 @@ MODELS = (
     Rule(
         title="In `broadcast_to`, a size of -1 means the size that this axis had.",
         on=("broadcast_to",),
-        decide=_minus_one_keeps_a_size,
+        decide=conditions.minus_one_keeps_a_size,
         link=links.api("broadcast_to"),
         example='x = arange((3,), "float32")\nout = broadcast_to(x, (2, -1))',
         versions=">=2",
@@ -215,7 +186,7 @@ ANSWERS = (
     Rule(
         title="`squeeze` leaves an axis alone if its size is not 1.",
         on=("squeeze",),
-        decide=_squeezes_nothing,
+        decide=conditions.squeezes_nothing,
         link=links.api("squeeze"),
         example='x = arange((2, 3), "float32")\nout = squeeze(x, 0)',
         versions=">=2",

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 
 from gatherdiff.adapters import conditions
+from gatherdiff.adapters.conditions import ORDERINGS
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.tensorflow.contract.names import API, BY_COORDINATES, COMBINING
 from gatherdiff.language.dtypes import COMPLEX, INTEGER
 from gatherdiff.oracle.arithmetic import arithmetic, cast
-from gatherdiff.oracle.arrays import Array, definite
+from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.steps import Step
-
-_ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 
 
 def _dtype(value: Any) -> str:
@@ -35,7 +34,7 @@ def _computes(step: Step) -> bool:
 
 
 def _orders_complex(step: Step) -> bool:
-    orders = step.op in _ORDERINGS or step.get("reduce") in ("min", "max")
+    orders = step.op in ORDERINGS or step.get("reduce") in ("min", "max")
     return orders and not _value_dtypes(step).isdisjoint(COMPLEX)
 
 
@@ -44,17 +43,6 @@ def _product_of_bools(step: Step) -> Array | None:
         return None
     a, b = (v if isinstance(v, Array) else cast(v, "complex128") for v in (step.a, step.b))
     return cast(arithmetic("multiply", cast(a, "int32"), cast(b, "int32")), "bool")
-
-
-def _any_mask(step: Step) -> Step | None:
-    if _dtype(step.mask) == "bool":
-        return None
-    return step.but(mask=Array(np.asarray(definite(step.mask)) != 0))
-
-
-def _narrow_sum(step: Step) -> Array | None:
-    narrow = step.x.dtype in INTEGER and not step.x.dtype.endswith("64")
-    return step.evaluate(dtype=step.x.dtype) if narrow else None
 
 
 def _real_part(step: Step) -> Step | None:
@@ -88,7 +76,7 @@ RULES = (
     Rule(
         title="`tf.boolean_mask` takes a mask of any dtype, and selects where it is not zero.",
         on=("masked_select",),
-        decide=_any_mask,
+        decide=conditions.nonzero_as_mask,
         link=f"{API}/boolean_mask",
         example='x = arange((2,), "float32")\nout = masked_select(x, array([0, 2], "int64"))',
         promised=False,
@@ -102,7 +90,7 @@ RULES = (
     ),
     Rule(
         title="Bools have no arithmetic and no order.",
-        on=("setitem", "put", "scatter_nd", "sum", *conditions.ARITHMETIC, *_ORDERINGS),
+        on=("setitem", "put", "scatter_nd", "sum", *conditions.ARITHMETIC, *ORDERINGS),
         decide=lambda step: _computes(step) and "bool" in _value_dtypes(step),
         link=f"{API}/math/add",
         example='x = array([True, False], "bool")\nout = x + x',
@@ -118,7 +106,7 @@ RULES = (
     ),
     Rule(
         title="Complex numbers have no order, so no minimum or maximum.",
-        on=("put", "scatter_nd", *_ORDERINGS),
+        on=("put", "scatter_nd", *ORDERINGS),
         decide=_orders_complex,
         link=f"{API}/math/less",
         example='x = arange((2,), "complex64")\nout = x < x',
@@ -126,7 +114,7 @@ RULES = (
     Rule(
         title="A sum keeps the dtype of its terms, so a narrow one can overflow.",
         on=("sum",),
-        decide=_narrow_sum,
+        decide=conditions.sum_keeps(*(name for name in INTEGER if not name.endswith("64"))),
         link=f"{API}/math/reduce_sum",
         example='x = array([100, 100], "int8")\nout = sum(x)',
     ),

@@ -5,9 +5,8 @@ import numpy as np
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.tensorflow.contract.names import API, ON_VARIABLES
-from gatherdiff.oracle.arithmetic import cast, shape_of
+from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.arrays import Array
-from gatherdiff.oracle.glue import reshape
 from gatherdiff.oracle.steps import Step
 
 _SLICE_UPDATE = f"{API}/raw_ops/TensorStridedSliceUpdate"
@@ -31,14 +30,6 @@ def _rows_or_scalar(step: Step) -> Ruling | None:
 
 def _extra_axes(step: Step) -> int:
     return max(len(shape_of(step.v)) - step.positions().ndim, 0)
-
-
-def _drops_leading_ones(step: Step) -> Step | None:
-    extra, shape = _extra_axes(step), shape_of(step.v)
-    if not extra or set(shape[:extra]) != {1}:
-        return None
-    value = step.v if isinstance(step.v, Array) else cast(step.v, step.x.dtype)
-    return step.but(v=reshape(value, shape[extra:]))
 
 
 def _misfits_nothing(step: Step) -> Ruling | None:
@@ -86,7 +77,7 @@ RULES = (
     Rule(
         title="A value loses its leading axes of size 1, even in `+=` or for one element.",
         on=("setitem",),
-        decide=_drops_leading_ones,
+        decide=conditions.drops_leading_ones,
         link=_SLICE_UPDATE,
         example='y = arange((3,), "int32")\ny[:2] += array([[7, 8]], "int32")',
         promised=False,

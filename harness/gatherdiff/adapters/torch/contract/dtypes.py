@@ -10,7 +10,6 @@ from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.torch.contract.keys import is_advanced
 from gatherdiff.adapters.torch.contract.sources import docs, issue, pull
 from gatherdiff.language import dtypes
-from gatherdiff.oracle.arithmetic import cast, promoted
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role
@@ -57,12 +56,6 @@ def _overflows(step: Step) -> bool:
     return largest < abs(step.value) < float("inf")
 
 
-def _fills_in_own_dtype(step: Step) -> Step | None:
-    if promoted(step.x, step.v) == step.x.dtype:
-        return None
-    return step.but(v=cast(step.v, step.x.dtype))
-
-
 RULES = (
     Rule(
         title="`take`, `take_along_dim`, `put_`, `index_copy` and `index_fill` "
@@ -99,7 +92,7 @@ RULES = (
     Rule(
         title="The mask of `where` and `masked_fill` must hold bools.",
         on=("where", "masked_fill"),
-        decide=lambda step: isinstance(step.mask, Array) and step.mask.dtype != "bool",
+        decide=conditions.mask_is_not_bool,
         link=docs("where"),
         example=_example("int64", "where(i, x[:2], x[1:])"),
     ),
@@ -144,7 +137,7 @@ RULES = (
     Rule(
         title="`masked_fill` casts the value to the dtype of the array.",
         on=("masked_fill",),
-        decide=_fills_in_own_dtype,
+        decide=conditions.fills_in_own_dtype,
         link=docs("Tensor.masked_fill_"),
         example='x = arange((3,), "int64")\nout = masked_fill(x, x > 0, 2.5)',
         promised=False,

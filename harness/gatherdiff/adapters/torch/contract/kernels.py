@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from gatherdiff.adapters import conditions
+from gatherdiff.adapters.conditions import ORDERINGS
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.torch.contract.keys import is_advanced
 from gatherdiff.adapters.torch.contract.promotion import dtype_of, operands, result_type
@@ -12,7 +13,6 @@ from gatherdiff.language.operations import COMPARISONS, OPERATORS
 from gatherdiff.oracle.steps import Step
 
 _WIDE_UNSIGNED = ("uint16", "uint32", "uint64")
-_ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 _COMBINING = (*OPERATORS, "where", "concat")
 
 
@@ -46,7 +46,7 @@ RULES = (
         title="Most operations are not implemented for uint16, uint32 and uint64.",
         on=(
             *("setitem", "at", "gather", "take_along_axis", "take/take", "take/index_select"),
-            *("scatter", "put", *conditions.MASKED, "flip", "add", "subtract", *_ORDERINGS),
+            *("scatter", "put", *conditions.MASKED, "flip", "add", "subtract", *ORDERINGS),
         ),
         decide=_computes_in(*_WIDE_UNSIGNED),
         link=PROMOTION,
@@ -70,7 +70,7 @@ RULES = (
     ),
     Rule(
         title="Complex numbers have no order.",
-        on=(*_ORDERINGS, "scatter/scatter_reduce"),
+        on=(*ORDERINGS, "scatter/scatter_reduce"),
         decide=lambda step: (
             (step.op in COMPARISONS or step.reduce in ("min", "max"))
             and _computes_in(*dtypes.COMPLEX)(step)

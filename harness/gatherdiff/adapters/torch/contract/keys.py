@@ -8,7 +8,7 @@ from gatherdiff.adapters.torch.contract.sources import INDEXING_SOURCE, docs, is
 from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.arrays import Array, definite
 from gatherdiff.oracle.indices import key_parts
-from gatherdiff.oracle.keys import Part, Role, as_tuple
+from gatherdiff.oracle.keys import Role, as_tuple
 from gatherdiff.oracle.steps import Step
 
 BRACKETS = ("getitem", "setitem")
@@ -16,13 +16,9 @@ BRACKETS = ("getitem", "setitem")
 _LONGEST_TUPLE = 32
 
 
-def acts_as_int(part: Part) -> bool:
-    return part.role is Role.INT or (part.role is Role.INDEX and not part.plain.ndim)
-
-
 def is_advanced(step: Step) -> bool:
     """The subscript goes through the kernels for index arrays, and is no view."""
-    return any(part.advanced and not acts_as_int(part) for part in key_parts(step))
+    return any(part.advanced and not conditions.acts_as_int(part) for part in key_parts(step))
 
 
 def _list_as_tuple(step: Step) -> Step | None:

@@ -2,9 +2,7 @@
 
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
-from gatherdiff.adapters.torch.contract.keys import acts_as_int
 from gatherdiff.adapters.torch.contract.sources import docs, issue
-from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.steps import Step
 
 _VECTOR = 'x = arange((3,), "float32")\ni = array([-1], "int64")\n'
@@ -12,10 +10,8 @@ _VECTOR = 'x = arange((3,), "float32")\ni = array([-1], "int64")\n'
 
 def _unchecked_when_empty(step: Step) -> Step | Ruling | None:
     # Between brackets, an int is always checked.
-    for part in filter(acts_as_int, key_parts(step) if step.op != "at" else ()):
-        size = step.x.shape[part.axis]
-        if not -size <= int(part.plain) < size:
-            return None
+    if step.op != "at" and conditions.int_out_of_range(step):
+        return None
     return conditions.unchecked_when_empty(step)
 
 

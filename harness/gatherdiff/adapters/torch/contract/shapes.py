@@ -6,7 +6,7 @@ from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.torch.contract.sources import docs, issue, pull
 from gatherdiff.oracle.arithmetic import cast, promoted, shape_of
-from gatherdiff.oracle.arrays import Array, broadcast_shape, move, numbered, spread
+from gatherdiff.oracle.arrays import Array, move, numbered
 from gatherdiff.oracle.glue import reshape
 from gatherdiff.oracle.positions import axis_of
 from gatherdiff.oracle.steps import Step
@@ -83,24 +83,6 @@ def _leading_ones(step: Step) -> Step | None:
         shape = shape[1:]
     stripped = step.but(v=reshape(step.v, shape))
     return stripped if not conditions.is_valid(step) and conditions.is_valid(stripped) else None
-
-
-def _spreads_to_mask(step: Step) -> Step | None:
-    shape = broadcast_shape(step.x.shape, shape_of(step.mask))
-    return None if shape == step.x.shape else step.but(x=spread(step.x, shape))
-
-
-def _keeps_axis(step: Step) -> Array | None:
-    x: Array = step.x
-    return x if x.shape[axis_of(step.axis, x.ndim)] != 1 else None
-
-
-def _keeps_size(step: Step) -> Step | None:
-    new = len(step.shape) - step.x.ndim
-    if new < 0 or -1 not in step.shape[new:]:
-        return None
-    pairs = zip(step.shape[new:], step.x.shape, strict=True)
-    return step.but(shape=(*step.shape[:new], *(old if n == -1 else n for n, old in pairs)))
 
 
 def _skips_empty_vectors(step: Step) -> Step | None:
@@ -192,21 +174,21 @@ RULES = (
     Rule(
         title="`masked_fill` and `masked_scatter` broadcast the array up to the mask.",
         on=("masked_fill", "masked_scatter"),
-        decide=_spreads_to_mask,
+        decide=conditions.spreads_to_mask,
         link=docs("Tensor.masked_fill_"),
         example=_MATRIX + "out = masked_fill(x[0], x > 3, 9)",
     ),
     Rule(
         title="`squeeze` leaves an axis alone if its size is not 1.",
         on=("squeeze",),
-        decide=_keeps_axis,
+        decide=conditions.squeezes_nothing,
         link=docs("squeeze"),
         example=_MATRIX + "out = squeeze(x, 0)",
     ),
     Rule(
         title="In `expand`, a size of -1 keeps the axis as it is.",
         on=("broadcast_to",),
-        decide=_keeps_size,
+        decide=conditions.minus_one_keeps_a_size,
         link=docs("Tensor.expand"),
         example=_MATRIX + "out = broadcast_to(x, (4, -1, 3))",
     ),
@@ -220,7 +202,7 @@ RULES = (
     Rule(
         title="In `reshape`, only -1 stands for the size that is left over.",
         on=("reshape",),
-        decide=lambda step: any(size < -1 for size in step.shape),
+        decide=conditions.size_below_minus_one,
         link=docs("reshape"),
         example=_MATRIX + "out = reshape(x, (-2, 2))",
     ),
