@@ -18,7 +18,10 @@ def _other_index_dtype(step: Step) -> bool:
 
 
 def _unchecked_index_dtype(step: Step) -> Ruling | None:
-    return Ruling.ANYTHING if _other_index_dtype(step) else None
+    if not _other_index_dtype(step):
+        return None
+    checked = step.op == "take" and step.axis == 0 and step.x.size and step.index.size
+    return None if checked else Ruling.ANYTHING
 
 
 def _list_or_scalar_index(step: Step) -> bool:
@@ -110,7 +113,7 @@ RESTRICTIONS = (
 
 MODELS = (
     Rule(
-        title="`take_along_axis` and `gather` do not check that their index is int32 or int64.",
+        title="`take_along_axis`, and `gather` off axis 0, do not check the dtype of their index.",
         on=("take_along_axis", "gather/take_along_axis", "gather/gather", "take/gather"),
         decide=_unchecked_index_dtype,
         link=links.api("take_along_axis"),

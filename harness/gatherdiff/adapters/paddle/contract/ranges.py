@@ -19,7 +19,9 @@ def _negative_id(step: Step) -> Ruling | None:
     """The kernel takes -1 for "no padding row", and so gives that id a row of zeros."""
     if not conditions.negative_index(step):
         return None
-    return Ruling.ANYTHING if indices(step)[0].values.min() == -1 else Ruling.MUST_RAISE
+    past_the_end = step.x.size and conditions.out_of_range(step)
+    padding = indices(step)[0].values.min() == -1 and not past_the_end
+    return Ruling.ANYTHING if padding else Ruling.MUST_RAISE
 
 
 def _unchecked_when_empty(step: Step) -> Step | Ruling | None:

@@ -54,6 +54,9 @@ def _zero_keeps_a_size(step: Step) -> Step | None:
 
 
 def _takes_0d(step: Step) -> Ruling | None:
+    """A 0-d tensor is no excuse for an access outside the array."""
+    if conditions.out_of_range(step) and step.x.size:
+        return None
     return Ruling.ANYTHING if any(not each.ndim for each in conditions.arrays(step)) else None
 
 

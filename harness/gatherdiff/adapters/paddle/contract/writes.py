@@ -12,6 +12,9 @@ from gatherdiff.oracle.steps import Step
 
 
 def _overflows(step: Step) -> Ruling | None:
+    """Whatever the value, it must not be written outside the array."""
+    if conditions.out_of_range(step):
+        return None
     if step.op in OPERATORS:
         x, scalar = (step.a, step.b) if isinstance(step.a, Array) else (step.b, step.a)
     else:
