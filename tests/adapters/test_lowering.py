@@ -30,7 +30,7 @@ def test_a_write_changes_one_name_and_copies_only_what_it_must(trials, text, cop
     assert trial.job.lowered.source.count(".clone()") == copies
 
 
-@pytest.mark.parametrize("name", ["torch", "np", "program", "w", "grads", "out", "len"])
+@pytest.mark.parametrize("name", ["torch", "np", "program", "w", "grads", "out", "len", "expected"])
 def test_a_program_may_use_the_names_around_it(trials, name):
     text = (
         f'{name} = arange((3,), "float32")\n{name}_ = {name} + 1\ny = gather({name}_, 0, iota(2))'

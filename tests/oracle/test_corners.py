@@ -286,3 +286,11 @@ def test_complex_arrays_have_values_only():
     assert allows(expected, [1j, 2 + 2j, 6 + 3j])
     assert not allows(expected, [-1j, 2 + 2j, 6 + 3j])
     assert allows_gradients(run(X, 'y = astype(x * 1j, "float32")'), x=[9, 9, 9])
+
+
+def test_a_product_may_be_differentiated_by_dividing_it():
+    """Even for an element that the write leaves alone."""
+    expected = run('x = array([3, 163], "float16")\nout = put(x, [0], 5, 0, reduce="mul")')
+    assert allows_gradients(expected, x=[5.004, 2.002])
+    assert not allows_gradients(expected, x=[5, 2.1])
+    assert not allows_gradients(expected, x=[5.1, 2])

@@ -75,3 +75,8 @@ def test_tidying_keeps_apart_names_that_a_write_separates():
 
 def test_a_title_leaves_out_implied_features():
     assert features.telling({"ellipsis", "empty ellipsis", "int"}) == ["empty ellipsis", "int"]
+
+
+def test_the_tables_name_real_features():
+    named = features.INCIDENTAL | {*features.REPAIRS} | features.implied_by(features.FEATURES)
+    assert named <= set(features.FEATURES)

@@ -78,3 +78,24 @@ def test_a_known_issue_that_passes_is_fixed(planted):
     results = planted("take_along_dim_checks_its_range", cases=[read_case(WRAPS)])
     assert [(f.status, f.verdict) for f in results.findings] == [("fixed", "accepts")]
     assert results.exit_status == 0
+
+
+def test_a_broader_bug_does_not_pass_for_the_known_issue_whose_case_it_fails(planted):
+    case = read_case(shipped_cases() / "torch-141563.case")
+    results = planted("every_list_adds_an_axis", cases=[case])
+    assert [(f.status, f.title) for f in results.findings] == [
+        ("new", "getitem: Python list or bool, index array")
+    ]
+
+
+def test_a_known_bug_at_the_end_of_a_chain_hides_nothing_before_it(planted):
+    chain = """x = arange((2, 3, 2), "float32")
+    y = take(transpose(x, (1, 0, 2)), array([0, 2, 1], "int64"), 0, via="index_select")
+    out = y[:, [0], ..., [0]]"""
+    results = planted("index_select_aborts_on_a_view", cases=[parse(chain)])
+    assert [finding.verdict for finding in results.findings] == ["wrong-shape", "crash"]
+
+
+def test_the_cases_finish_whatever_the_budget(planted):
+    results = planted(cases=[read_case(WRAPS)] * 30, programs=None, minutes=1e-6)
+    assert (results.targets[0].counts, results.exit_status) == ({"accepts": 30}, 0)

@@ -16,7 +16,7 @@ from gatherdiff.oracle.interpreter import Expected
 from gatherdiff.oracle.steps import NotKnown, Step
 
 # Names that workers and reproducers use around the function.
-_OURS = {"np", "program", "w", "grads", "check", "sys"}
+_OURS = {"np", "program", "w", "grads", "expected", "actual", "error", "faulthandler"}
 
 
 class Unsupported(Exception):

@@ -10,6 +10,7 @@ from gatherdiff.language.source import nearest
 _GROUP = "gatherdiff.adapters"
 
 
+@cache
 def names() -> list[str]:
     return sorted(entry_points(group=_GROUP).names)
 

@@ -55,13 +55,15 @@ def accept(run: Run, item: Finding | Change, folder: Path, source: str | None) -
         ]
         if shown == Verdict.FLAKY or DamageProbe.marks <= set(example.trigger):
             lines.append(("finding", example.id))
+        elif example.trigger and example.reduced:
+            lines.append(("trigger", ", ".join(example.trigger)))
         case = parse(example.program)
         # Another release may have needed another program, and this one may pass with that.
         while path.exists() and read_case(path).statements != case.statements:
             path = path.with_stem(f"{path.stem}-{targets[label].version}")
         case = read_case(path) if path.exists() else case
         kept = [line for line in case.metadata if line[0] != "source" or source is None]
-        single = {name for name, _ in kept} & {"title", "source"}
+        single = {name for name, _ in kept} & {"title", "source", "trigger"}
         added = [line for line in lines if line not in kept and line[0] not in single]
         folder.mkdir(parents=True, exist_ok=True)
         path.write_text(show(replace(case, metadata=(*kept, *added))), encoding="utf-8")

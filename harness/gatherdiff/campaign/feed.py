@@ -13,14 +13,14 @@ _CACHED = 2048
 
 
 class Feed:
-    def __init__(self, cases: Sequence[Program], stream: Stream, programs: int | None) -> None:
+    def __init__(self, cases: Sequence[Program], stream: Stream) -> None:
         for case in cases:
             check_header(case)
         self._cases = [Subject.of(case) for case in cases]
         self._generated = lru_cache(_CACHED)(lambda number: Subject.of(stream[number]))
         self.cases = len(cases)
-        # None if only time ends the run.
-        self.end = None if programs is None else self.cases + programs
+        # How far lanes may go for now. None if only time stops them.
+        self.end: int | None = self.cases
 
     def __getitem__(self, position: int) -> Subject:
         number = position - self.cases

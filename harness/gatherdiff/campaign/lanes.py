@@ -48,7 +48,7 @@ class TargetLane(Lane):
         start, end = self._issued, self._feed.end
         if start == end or len(self._batches) >= self._backlog:
             return None
-        self._issued = min(start + self._batch, end or start + self._batch)
+        self._issued = start + self._batch if end is None else min(start + self._batch, end)
         self._batches[start] = None
         return partial(self._run, range(start, self._issued))
 
@@ -146,5 +146,5 @@ class ChangeLane(Lane):
             probe = ChangeProbe(old, new)
             for sighting in probe.look(subject):
                 for group in self.sorter.sort(probe, sighting) if sighting.symptom else ():
-                    if known.accepts_change(subject.program, new.build, group.cause.symptom):
+                    if known.accepts_change(subject.program, new.build, group):
                         known.annotate(group, subject.program)

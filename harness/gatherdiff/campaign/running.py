@@ -48,25 +48,23 @@ def run(
 ) -> Run:
     """A target that fails, or Ctrl-C, is recorded in the results with all that was done before."""
     targets = [Target(text, plan.memory) for text in plan.targets]
-    feed = Feed(plan.cases, plan.stream, plan.programs)
+    feed = Feed(plan.cases, plan.stream)
     started, start = datetime.now(UTC), time.monotonic()
-    errors: dict[Target, str] = {}
     with contextlib.ExitStack() as stack:
-        for target in targets:
-            on_message(f"{target.label}: starting")
-            try:
-                stack.enter_context(target).start(on_message)
-            except RunError as error:
-                errors[target] = str(error)
+        errors, finished = _start(targets, stack, on_message)
         # Building environments and importing are outside the budget.
-        clock = Clock(None if plan.minutes is None else plan.minutes * 60)
+        clock = Clock()
         lanes = {t: TargetLane(t, feed, clock, plan.jobs) for t in targets if t not in errors}
         pairs = [ChangeLane(lanes[a], lanes[b], feed, clock) for a, b in _neighbours(list(lanes))]
 
         def tick() -> None:
-            on_progress([_progress(lane, feed, clock) for lane in lanes.values()])
+            on_progress([_progress(lane, plan, clock) for lane in lanes.values()])
 
-        finished = drive([*lanes.values(), *pairs], plan.jobs, clock, tick)
+        # The cases finish whatever the budget, or a known issue could come out as new.
+        finished = finished and drive([*lanes.values(), *pairs], plan.jobs, clock, tick)
+        feed.end = None if plan.programs is None else feed.cases + plan.programs
+        clock.allow(None if plan.minutes is None else plan.minutes * 60)
+        finished = finished and drive([*lanes.values(), *pairs], plan.jobs, clock, tick)
         tick()
     errors |= {pair.new: pair.error for pair in pairs if pair.error}
     results = [
@@ -97,6 +95,24 @@ def run(
     )
 
 
+def _start(
+    targets: list[Target], stack: contextlib.ExitStack, on_message: Callable[[str], None]
+) -> tuple[dict[Target, str], bool]:
+    """Why each target that did not start did not, and False if Ctrl-C cut this short."""
+    errors = {target: f"{target.label} was interrupted before it started" for target in targets}
+    try:
+        for target in targets:
+            on_message(f"{target.label}: starting")
+            try:
+                stack.enter_context(target).start(on_message)
+                del errors[target]
+            except RunError as error:
+                errors[target] = str(error)
+    except KeyboardInterrupt:
+        return errors, False
+    return errors, True
+
+
 def _neighbours(targets: list[Target]) -> list[tuple[Target, Target]]:
     """Each target with the one before it of the same name and mode."""
     latest: dict[tuple[str, str], Target] = {}
@@ -109,8 +125,8 @@ def _neighbours(targets: list[Target]) -> list[tuple[Target, Target]]:
     return pairs
 
 
-def _progress(lane: TargetLane, feed: Feed, clock: Clock) -> Progress:
-    by_count = lane.settled / feed.end if feed.end else 0
-    by_time = (time.monotonic() - clock.start) / clock.seconds if clock.seconds else 0
+def _progress(lane: TargetLane, plan: Plan, clock: Clock) -> Progress:
+    by_count = lane.settled / (len(plan.cases) + plan.programs) if plan.programs else 0
+    by_time = (time.monotonic() - clock.start) / (plan.minutes * 60) if plan.minutes else 0
     found = len(lane.findings.sorter.groups)
     return Progress(lane.target.label, lane.settled, min(max(by_count, by_time), 1), found)

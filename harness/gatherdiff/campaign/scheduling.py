@@ -20,9 +20,12 @@ _GRACE = 10
 class Clock:
     """The last part of the budget is kept for finishing the reductions that are under way."""
 
-    def __init__(self, seconds: float | None) -> None:
-        self.seconds = seconds
+    def __init__(self) -> None:
         self.start = time.monotonic()
+        self.allow(None)
+
+    def allow(self, seconds: float | None) -> None:
+        """Set the budget, counted from the start."""
         self._end = math.inf if seconds is None else self.start + seconds
         self._closing = self._end - min((seconds or 0) / 10, 15)
 

@@ -21,7 +21,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     no_cases: bool = False
     only: list[str] = []
     jobs: Annotated[int, msgspec.Meta(ge=1)] | None = None
-    memory: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    memory: float | None = None
     out: str | None = None
 
 

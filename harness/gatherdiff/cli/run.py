@@ -31,7 +31,7 @@ def run(
         int | None, typer.Option(min=1, metavar="N", help="Workers at once. [default: the cores]")
     ] = None,
     memory: Annotated[
-        float | None, typer.Option(min=0.1, metavar="GIB", help="Cap for a worker. [default: 4]")
+        float | None, typer.Option(metavar="GIB", help="Cap for a worker. [default: 4]")
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="[default: a new folder in reports/]")
@@ -62,7 +62,9 @@ def run(
     paths = cases or [Path(each) for each in settings.cases if not no_cases]
     if not (no_cases or settings.no_cases):
         paths = [shipped_cases(), *paths]
-    gibibytes = memory or settings.memory
+    gibibytes = settings.memory if memory is None else memory
+    if gibibytes is not None and not 0.1 <= gibibytes <= 2**20:
+        raise UsageError(f"the memory cap is in GiB, and cannot be {gibibytes}; try 4")
     plan = running.Plan(
         targets=specs or settings.targets or default_specs(),
         cases=read_cases(paths),

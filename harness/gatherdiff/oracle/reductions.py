@@ -17,6 +17,7 @@ from gatherdiff.oracle.arrays import (
     allocatable,
     anything_where,
     move,
+    reweighted,
 )
 from gatherdiff.oracle.gradients import period
 
@@ -140,14 +141,26 @@ def _product(members: Array, slots: Data, count: int, reduce: str) -> Array:
     nonzero = np.where(zero, 1, values)
     others = _by_slot(np.multiply, nonzero, slots, count)[slots] / nonzero
     weight = np.where(np.bincount(slots, zero, count)[slots] > zero, 0, others).real
-    # Frameworks multiply the product by its cotangent first, and divide by the factor afterwards.
-    scaled = largest * period(dtype)
-    rough = fraction | (rounding.bound(dtype, scaled, 1, fraction) > 0)
-    error = rounding.bound(dtype, np.abs(weight), terms[slots] + 1, rough[slots])
-    lost = rounding.may_underflow("float64", smallest) | rounding.may_overflow(dtype, scaled)
+    error = _division_error(dtype, np.abs(weight), terms[slots], largest[slots])
+    lost = rounding.may_underflow("float64", smallest)
     error += _unknown(unsure | wild | lost | _any(margin > 0, slots, count))[slots]
     edge = Edge(members, np.arange(slots.size), slots, weight, error)
     return Array(product.astype(dtypes.NUMPY[dtype]), [edge], anything_where(unsure), slack)
+
+
+def _division_error(dtype: str, weight: Data, terms: Data | int, largest: Data) -> Data:
+    """Frameworks multiply a product by its cotangent first, and then divide by the factor."""
+    error = rounding.bound(dtype, weight, terms + 1, weight > 0)
+    return error + _unknown(rounding.may_overflow(dtype, largest * period(dtype)))
+
+
+def lone_factors(x: Array) -> Array:
+    """`x`, each element taken as a product of one, as an element that `mul` leaves alone may be."""
+    if not x.tracked or not x.floating:
+        return x
+    return reweighted(
+        x, error=_division_error(x.dtype, np.ones(x.size), 1, rounding.finite_size(x.wide()))
+    )
 
 
 def _extreme(members: Array, slots: Data, count: int, ufunc: np.ufunc) -> Array:

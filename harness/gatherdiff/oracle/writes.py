@@ -19,7 +19,7 @@ from gatherdiff.oracle.arrays import (
     numbered,
 )
 from gatherdiff.oracle.keys import Role, parts
-from gatherdiff.oracle.reductions import fold, last_wins
+from gatherdiff.oracle.reductions import fold, last_wins, lone_factors
 
 
 def write(x: Array, found: Data, v: Any, reduce: str | None, include_self: bool = True) -> Array:
@@ -37,7 +37,7 @@ def write(x: Array, found: Data, v: Any, reduce: str | None, include_self: bool 
         new = fold(move(sources, value), slots, written.size, reduce)
     origin = np.arange(x.size)
     origin[written] = x.size + np.arange(written.size)
-    return move(origin.reshape(x.shape), x, new)
+    return move(origin.reshape(x.shape), lone_factors(x) if reduce == "mul" else x, new)
 
 
 def _operand(v: Any, dtype: str) -> Array:

@@ -18,6 +18,14 @@ _OPERANDS = {
     "src": "value",
 }
 _USED = "result used further"
+CONTEXT = (
+    _USED,
+    *(
+        f"{operand} is a {kind}"
+        for operand in dict.fromkeys(_OPERANDS.values())
+        for kind in ("constant", "view", "result")
+    ),
+)
 
 
 def _origins(subject: Subject, number: int) -> dict[str, str]:

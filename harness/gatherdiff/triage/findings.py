@@ -7,6 +7,7 @@ from gatherdiff.adapters.adapter import Build
 from gatherdiff.judge.trials import Subject, Trial
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.program import Program
+from gatherdiff.oracle.arrays import Array
 from gatherdiff.targets.process import Worker
 from gatherdiff.targets.protocol import Job
 from gatherdiff.triage import blame, context, known
@@ -28,7 +29,7 @@ class Findings:
         # Known issues that no case can show alone, such as flaky ones.
         self._by_id: dict[str, Program] = {}
         # Replaced and never changed, since other threads read it.
-        self._avoided: tuple[Cause, ...] = ()
+        self._avoided: tuple[Group, ...] = ()
 
     def settle(self, worker: Worker, trials: Sequence[Trial], is_case: bool) -> list[Verdict]:
         """File the findings among one program's trials, and give the final verdict of each."""
@@ -45,7 +46,7 @@ class Findings:
             )
             verdicts.append(verdict)
             for group in groups:
-                if issue and verdict in issue.verdicts:
+                if issue and verdict in issue.verdicts and known.is_about(case, group):
                     known.annotate(group, case)
                 elif group.cause.id in self._by_id:
                     known.annotate(group, self._by_id[group.cause.id])
@@ -62,10 +63,10 @@ class Findings:
         """Whether program `number` of the stream has the trigger of a known crash or hang."""
         return any(
             spelling is not None
-            and spelling.name == cause.spelling
-            and all(context.has(subject, call, name) for name in cause.trigger)
-            for cause in self._avoided
-            if cause.symptom == Verdict.HANG or number % _STILL_TRIED
+            and spelling.name == group.cause.spelling
+            and _resembles(subject, call, group)
+            for group in self._avoided
+            if group.cause.symptom == Verdict.HANG or number % _STILL_TRIED
             for call, spelling in enumerate(job.lowered.spellings)
         )
 
@@ -103,9 +104,24 @@ class Findings:
         for group in groups:
             cause = group.cause
             often = cause.symptom == Verdict.CRASH and group.count >= _CRASHES_BEFORE_AVOIDING
-            if (
-                (often or cause.symptom == Verdict.HANG)
-                and group.reduced
-                and cause not in self._avoided
-            ):
-                self._avoided += (cause,)
+            avoided = any(group is each for each in self._avoided)
+            if (often or cause.symptom == Verdict.HANG) and group.reduced and not avoided:
+                self._avoided += (group,)
+
+
+def _resembles(subject: Subject, call: int, group: Group) -> bool:
+    """A trigger says nothing of sizes, so an array smaller than the reduced one is still tried."""
+    example = group.example
+    if example.number is None:
+        return False
+    x, least = (
+        subject.expected.steps[call].get("x"),
+        example.subject.expected.steps[example.number].get("x"),
+    )
+    if (
+        isinstance(x, Array)
+        and isinstance(least, Array)
+        and (x.ndim < least.ndim or x.size < least.size)
+    ):
+        return False
+    return all(context.has(subject, call, name) for name in group.cause.trigger)

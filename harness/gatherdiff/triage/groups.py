@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gatherdiff.adapters.adapter import Adapter
 from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.verdicts import Verdict
-from gatherdiff.triage.features import INVALID
+from gatherdiff.triage.features import INCIDENTAL, INVALID
 from gatherdiff.triage.probes import Sighting
 
 _SYMPTOMS: list[str] = [*Verdict, *ChangeKind]
@@ -65,7 +65,8 @@ def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[
         if one.symptom != two.symptom:
             # A known issue must not hide another kind of failure, nor a fix a regression.
             narrow = main.known is not None or isinstance(one.symptom, ChangeKind)
-            return not narrow and bool(one.trigger) and one.trigger <= two.trigger
+            near = one.trigger <= two.trigger <= one.trigger | INCIDENTAL
+            return not narrow and bool(one.trigger) and near
         if one.trigger:
             return one.trigger <= two.trigger
         # The plainest call fails, which says nothing of a call that needs a feature to fail.

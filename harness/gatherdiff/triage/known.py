@@ -8,12 +8,15 @@ from pathlib import Path
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+from gatherdiff.adapters import registry
 from gatherdiff.adapters.adapter import Build, covers
 from gatherdiff.errors import UsageError
 from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.program import Program
 from gatherdiff.language.source import nearest
+from gatherdiff.triage.context import CONTEXT
+from gatherdiff.triage.features import FEATURES, INVALID
 from gatherdiff.triage.groups import Group
 
 _RELEASES = re.compile(r"([a-z][\w-]*?)\s*([<>=!~][^:]*)?(?::\s*([a-z][\w+-]*))?")
@@ -21,6 +24,7 @@ _FINDINGS = [verdict for verdict in Verdict if verdict.is_finding]
 _FORMS = {
     "fails": "fails: torch==2.13.0 wrong-value, or a range such as torch>=2.1,<2.4:compile",
     "clean": "clean: torch==2.12.0, torch==2.13.0:compile",
+    "trigger": "trigger: negative index, empty array",
     "changed": "changed: torch==1.5.1 torch==1.6.0 now-accepts",
 }
 
@@ -55,6 +59,22 @@ def check_header(case: Program) -> None:
     """Raises UsageError for a line that would otherwise match nothing, silently."""
     _listed(case)
     _accepted(case)
+    for name in _trigger(case) - {*FEATURES, *CONTEXT}:
+        if not name.startswith(INVALID):
+            raise _bad(
+                case, "trigger", f"{name!r} is no feature; {nearest(name, [*FEATURES, *CONTEXT])}"
+            )
+
+
+def is_about(case: Program, group: Group) -> bool:
+    """A broader bug can fail a case too, which then reduces to less than its trigger."""
+    return _trigger(case) <= group.cause.trigger
+
+
+def _trigger(case: Program) -> set[str]:
+    proper = {name.lower(): name for name in FEATURES}
+    names = {name.strip() for line in case.header("trigger") for name in line.split(",")} - {""}
+    return {proper.get(name.lower(), name) for name in names}
 
 
 def issue_for(case: Program, build: Build) -> Issue | None:
@@ -76,8 +96,9 @@ def issue_for(case: Program, build: Build) -> Issue | None:
     )
 
 
-def accepts_change(case: Program, build: Build, kind: str) -> bool:
-    return (build.adapter.name, build.mode_name, kind) in _accepted(case)
+def accepts_change(case: Program, build: Build, group: Group) -> bool:
+    change = build.adapter.name, build.mode_name, group.cause.symptom
+    return change in _accepted(case) and is_about(case, group)
 
 
 def source_of(case: Program) -> str:
@@ -127,10 +148,18 @@ def _word(case: Program, key: str, word: str, known: Iterable[str]) -> str:
 def _releases(case: Program, key: str, text: str, verdict: Verdict | None) -> _Releases:
     try:
         if match := _RELEASES.fullmatch(text.strip()):
+            _spelt_right(case, key, match[1], registry.names())
+            _spelt_right(case, key, match[3] or "eager", ["eager"])
             return _Releases(match[1], match[3] or "eager", SpecifierSet(match[2] or ""), verdict)
     except (InvalidSpecifier, InvalidVersion):
         pass
     raise _bad(case, key, f"{text.strip()!r} names no releases")
+
+
+def _spelt_right(case: Program, key: str, word: str, known: list[str]) -> None:
+    """A name like none of ours may be that of an adapter or a mode that is not installed."""
+    if word not in known and (hint := nearest(word, known, "?")) != "?":
+        raise _bad(case, key, f"{word!r} looks misspelt; {hint}")
 
 
 def _bad(case: Program, key: str, problem: str) -> UsageError:

@@ -42,11 +42,9 @@ class Reduction:
 
     def trigger(self) -> frozenset[str]:
         """The features without which the program passes, and the way in which it is invalid."""
-        return self._probe.marks | {
-            name
-            for name in sorted(self._features)
-            if name.startswith(features.INVALID) or self.needs(name)
-        }
+        flaws = {name for name in self._features if name.startswith(features.INVALID)}
+        flaws |= features.implied_by(flaws)
+        return self._probe.marks | flaws | set(filter(self.needs, sorted(self._features - flaws)))
 
     def needs(self, name: str) -> bool:
         """Whether the program passes once this feature is out, and never keeps its symptom."""

@@ -25,12 +25,15 @@ class Sorter:
         rest: Sighting | None = sighting
         while rest is not None:
             whole, (single, rest) = rest, self._split(probe, rest)
-            group = self._place(probe, single) if single else None
-            if group is None:
-                group, rest = self._place(probe, whole), None
-            if group is not None and not any(group is each for each in found):
-                found.append(group)
-                group.count += 1
+            placed = [self._place(probe, single)] if single else []
+            if not any(placed):
+                placed, rest = [self._place(probe, whole)], None
+            elif rest is None and _hides_more(whole, single):
+                placed.append(self._place(probe, whole))
+            for group in filter(None, placed):
+                if not any(group is each for each in found):
+                    found.append(group)
+                    group.count += 1
         return found
 
     def flaky(self, sighting: Sighting) -> Group:
@@ -45,11 +48,13 @@ class Sorter:
             return None, None
         subject = sighting.pinned().subject
         steps = subject.expected.steps
-        numbers = [n for n in editing.working_calls(subject) if OPERATIONS[steps[n].op].indexes]
+        numbers = _indexing_calls(subject)
         for number in numbers:
             single = _failing(probe, editing.alone(steps[number]), sighting.spelling_at(number))
             if single is not None:
-                rest = editing.cut(subject, number) if number != numbers[-1] else None
+                rest = editing.cut(subject, number)
+                if number == numbers[-1]:
+                    rest = editing.ending_at(subject, numbers[-2]) if numbers[:-1] else None
                 return single, _failing(probe, rest) if rest else None
         return None, None
 
@@ -110,3 +115,16 @@ class Sorter:
 
 def _failing(probe: Probe, program: Program, spelling: str | None = None) -> Sighting | None:
     return next((s for s in probe.look(Subject.of(program), spelling) if s.symptom), None)
+
+
+def _hides_more(whole: Sighting, single: Sighting | None) -> bool:
+    """A wrong result can upset the calls after it, but the last call has no such excuse."""
+    if single is None or single.symptom == whole.symptom:
+        return False
+    last = whole.number == len(whole.subject.expected.steps) - 1
+    return last and single.spelling == whole.spelling
+
+
+def _indexing_calls(subject: Subject) -> list[int]:
+    steps = subject.expected.steps
+    return [n for n in editing.working_calls(subject) if OPERATIONS[steps[n].op].indexes]

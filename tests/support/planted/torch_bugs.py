@@ -330,6 +330,17 @@ def gather_is_slow_once(real, x, axis, index):
     return real(x, axis, index)
 
 
+@bug("getitem", "Tensor.__getitem__", TROUBLES)
+def every_list_adds_an_axis(real, x, key):
+    listed = any(isinstance(part, list) for part in _parts(key))
+    return real(x, key).unsqueeze(0) if listed else real(x, key)
+
+
+@bug("take", "index_select", TROUBLES)
+def index_select_aborts_on_a_view(real, x, axis, index):
+    return real(x, axis, index) if x.is_contiguous() else os.abort()
+
+
 @bug("take_along_axis", "take_along_dim", TROUBLES)
 def take_along_dim_accepts_a_bad_axis(real, x, index, axis):
     return real(x, index, axis and axis % max(x.dim(), 1))

@@ -38,6 +38,22 @@ REPAIRS = (
 )
 _OUT_OF_RANGE = f"{INVALID}an index is out of range"
 _OTHER_DTYPE, _OTHER_REDUCTION = "dtype other than float32", "reduce other than add"
+# Features that often decide how a bug shows, and seldom which bug it is.
+INCIDENTAL = frozenset(
+    {
+        "axis of size 1",
+        "partial slice",
+        "index smaller off the axis",
+        "index out of range",
+        "repeated index",
+        "reduce",
+        _OTHER_REDUCTION,
+        "include_self false",
+        "augmented assignment",
+        "Python value",
+        "value of another shape",
+    }
+)
 _IMPLIED = {
     **dict.fromkeys(("mode wrap", "mode fill or drop"), ("mode",)),
     _OTHER_REDUCTION: ("reduce",),
@@ -104,8 +120,11 @@ def flaw(step: Step) -> str | None:
 
 def telling(trigger: Collection[str]) -> list[str]:
     """A trigger without the features that another of them implies."""
-    implied = {broader for name in trigger for broader in _IMPLIED.get(name, ())}
-    return sorted(set(trigger) - implied)
+    return sorted(set(trigger) - implied_by(trigger))
+
+
+def implied_by(names: Collection[str]) -> set[str]:
+    return {broader for name in names for broader in _IMPLIED.get(name, ())}
 
 
 def features_of(step: Step) -> frozenset[str]:

@@ -75,7 +75,9 @@ def _selecting(step: Step) -> Step:
 def _addresses_nothing(step: Step) -> bool:
     if "via" not in step.arguments:
         return False
-    empty_index = any(not index_data(index).size for index in index_arrays(step))
+    # The last axis of coordinates is their depth, and none at all addresses the whole array.
+    end = -1 if "index" in step.arguments and "axis" not in step.arguments else None
+    empty_index = any(0 in index_data(index).shape[:end] for index in index_arrays(step))
     return empty_index or not step.but(mode="drop").positions().size
 
 
