@@ -1,7 +1,5 @@
 """The JAX adapter, on real releases."""
 
-from pathlib import Path
-
 import pytest
 
 from gatherdiff.adapters import registry
@@ -11,7 +9,6 @@ from gatherdiff.language.parser import parse
 pytestmark = pytest.mark.framework
 
 CURRENT, OLD = "jax==0.10.2", "jax==0.4.13"
-CASES = sorted((Path(__file__).parents[2] / "cases").glob("*.case"))
 
 INPUTS = """\
 x = arange((2, 3), "float32", 1)
@@ -64,13 +61,6 @@ def test_values_and_gradients_agree(statement, agreeing):
 def test_those_statements_use_every_spelling(agreeing):
     used = {s for each in agreeing.values() for trial in each for s in trial.job.lowered.spellings}
     assert [s.name for s in registry.load("jax").spellings if s not in used] == []
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
-def test_a_founding_case_agrees(case, trials):
-    text = case.read_text()
-    lacking = "gather(" in text or "scatter(" in text
-    assert verdict_of(trials(CURRENT, text)) == ("unsupported" if lacking else "agrees")
 
 
 def test_a_refused_backward_pass_keeps_the_values(trials):

@@ -89,11 +89,6 @@ def test_glue_agrees(spec, trials):
     assert verdict_of(trials(spec, GLUE)) is Verdict.AGREES
 
 
-@pytest.mark.parametrize("path", sorted(CASES.glob("*.case")), ids=lambda path: path.stem)
-def test_the_founding_cases_agree(path, trials):
-    assert {trial.verdict for trial in trials(CURRENT, path.read_text())} == {Verdict.AGREES}
-
-
 @pytest.mark.parametrize(("version", "verdict"), [("1.5.1", "documented"), ("1.6.0", "agrees")])
 def test_gather_takes_a_smaller_index_from_1_6(version, verdict, trials):
     text = (CASES / "gather-smaller-index.case").read_text()

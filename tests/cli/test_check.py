@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -64,11 +65,13 @@ def test_current_releases_pass_the_founding_cases():
     specs = "torch==2.13.0", "paddle==3.3.1", "jax==0.10.2", "tensorflow==2.22.0"
     done = gatherdiff("check", *FOUNDING, *(f"--target={spec}" for spec in specs), "--json")
     verdicts = [[each["verdict"] for each in record["results"]] for record in json_lines(done)]
-    torch, paddle, jax, tensorflow = map(set, zip(*verdicts, strict=True))
-    assert torch == paddle == {"agrees"}
-    assert jax == {"agrees", "unsupported"}
+    torch, paddle, jax, tensorflow = map(list, zip(*verdicts, strict=True))
+    assert torch == paddle == ["agrees"] * 12
+    # JAX has neither `gather` nor `scatter`.
+    lacking = [Path(case).name.startswith(("gather", "scatter")) for case in FOUNDING]
+    assert jax == ["unsupported" if each else "agrees" for each in lacking]
     # TensorFlow documents that its subscripts take no index arrays.
-    assert tensorflow == {"agrees", "unsupported", "documented"}
+    assert set(tensorflow) == {"agrees", "unsupported", "documented"}
     assert done.returncode == 0
 
 

@@ -47,7 +47,11 @@ def _zeros_and_ones(step: Step) -> Step | None:
 
 def _fills_through_bytes(step: Step) -> bool:
     """PyTorch hands such a write to `masked_fill_`."""
-    arrays = [p for p in as_tuple(step.key) if isinstance(p, Array | list) and shape_of(p)]
+    arrays = [
+        part
+        for part in as_tuple(step.key)
+        if _is_bytes(part) or (isinstance(part, Array | list) and shape_of(part))
+    ]
     one_value = step.get("operator") is None and all(size == 1 for size in shape_of(step.v))
     return one_value and step.get("reduce") is None and len(arrays) == 1 and _is_bytes(arrays[0])
 
