@@ -32,6 +32,11 @@ def test_a_failure_that_does_not_repeat_is_flaky(planted):
     assert results.targets[0].counts == {"flaky": 1}
 
 
+def test_a_failure_that_comes_and_goes_gets_no_trigger_by_chance(planted):
+    results = planted("gather_is_wrong_two_times_in_three", only=("gather",), programs=8)
+    assert [finding.verdict for finding in results.findings] == ["flaky"]
+
+
 def test_a_slow_first_run_is_no_hang(planted):
     results = planted("gather_is_slow_once", cases=[parse(GATHER.format("int64"))])
     assert (results.findings, results.targets[0].counts) == ([], {"agrees": 1})

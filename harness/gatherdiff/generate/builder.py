@@ -46,7 +46,7 @@ def creation(array: Array) -> Call:
     shape, dtype = array.shape, array.dtype
     if not array.size or (array.size > 6 and not array.data.any()):
         return call("zeros", shape=shape, dtype=dtype)
-    values = (array.wide().reshape(shape) if array.inexact else array.data).tolist()
+    values = array.plain().tolist()
     if array.floating:
         values = _whole(values)
     start = np.ravel(np.array(values, object))[0]

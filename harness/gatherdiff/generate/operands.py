@@ -182,5 +182,5 @@ def value(draw: Choices, x: Array, onto: Shape, reduce: str | None, scalars: int
         of_shape = broadcastable(draw, onto)
     array = array_value(draw, x, of_shape, reduce)
     if form == "list" and 0 < array.size <= 12 and array.dtype == x.dtype:
-        return (array.wide().reshape(of_shape) if array.inexact else array.data).tolist()
+        return array.plain().tolist()
     return array

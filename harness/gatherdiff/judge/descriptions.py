@@ -17,8 +17,9 @@ def _as_outcome(expected: Expected) -> Outcome:
     output = expected.output
     if output is None:
         return Outcome(error=expected.error)
-    values = output.wide().reshape(output.shape) if output.inexact else output.data
-    return Outcome(output.dtype, values, expected.gradients.shown if expected.gradients else None)
+    return Outcome(
+        output.dtype, output.plain(), expected.gradients.shown if expected.gradients else None
+    )
 
 
 def describe_expected(expected: Expected, gradients: bool = True) -> str:

@@ -125,6 +125,10 @@ class Array:
         """Flat, in the widest dtype of its kind."""
         return self.data.ravel().astype(complex if self.dtype in dtypes.COMPLEX else float)
 
+    def plain(self) -> Data:
+        """In a dtype whose elements are Python's own numbers."""
+        return self.wide().reshape(self.shape) if self.inexact else self.data
+
     def unsure(self) -> Data:
         """Flat: the elements that have more than one allowed value, rounding aside."""
         return np.zeros(self.size, bool) if self.choices is None else varies(self.choices)

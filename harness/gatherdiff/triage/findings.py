@@ -77,7 +77,8 @@ class Findings:
             self._steer(groups)
             return trial.verdict, groups
         second = probe.again(sighting)
-        if second.symptom is not None and (groups := self.sorter.sort(probe, second)):
+        differently = second.symptom not in (None, sighting.symptom)
+        if differently and (groups := self.sorter.sort(probe, second)):
             return second.trials[0].verdict, groups
         # A timeout that does not repeat was the machine, or a first compilation.
         if second.symptom is None:

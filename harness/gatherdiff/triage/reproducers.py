@@ -20,18 +20,12 @@ def reproducer(trials: tuple[Trial, ...], build: Build) -> str:
     """Exits 0 only without the bug. The last trial shows it; any before it damage the process."""
     mode, (*earlier, trial) = build.mode, trials
     hangs = trial.verdict is Verdict.HANG
-    blocks = [
-        "\n".join(
-            filter(
-                None,
-                ["import faulthandler" * hangs, "import numpy as np", mode.imports, mode.setup],
-            )
-        )
-    ]
+    header = ["import faulthandler" * hangs, "import numpy as np", mode.imports, mode.setup]
+    blocks = ["\n".join(filter(None, header))]
     for each in earlier:
         calls = _calls(each, mode, each.outcome.grads is not None)
         if each.outcome.error is not None:
-            calls = ["try:", *_indented(calls), "except Exception:", "    pass"]
+            calls = _ignoring_errors(calls)
         note = "# This gives the right result, but breaks the program after it.\n"
         blocks += [note + each.job.lowered.source.rstrip(), "\n".join(_inputs(each, mode) + calls)]
     watch = [f"faulthandler.dump_traceback_later({_HANG_SECONDS}, exit=True)"] * hangs
@@ -44,6 +38,10 @@ def reproducer(trials: tuple[Trial, ...], build: Build) -> str:
 
 def _indented(lines: list[str]) -> list[str]:
     return [textwrap.indent(line, "    ") for line in lines]
+
+
+def _ignoring_errors(lines: list[str]) -> list[str]:
+    return ["try:", *_indented(lines), "except Exception:", "    pass"]
 
 
 def _input_steps(trial: Trial) -> dict[str, Step]:
@@ -107,11 +105,11 @@ def _check(trial: Trial, mode: Mode) -> list[str]:
     elif verdict is Verdict.WRONG_SHAPE:
         expected, actual, right = str(output.shape), "tuple(out.shape)", "actual == expected"
     else:
-        expected, right = _array(_plain(output)), _allowed(output)
+        expected, right = _array(output.plain()), _allowed(output)
         actual = mode.array(output.dtype).format(tensor="out")
 
     if verdict is Verdict.MUTATES_INPUT and outcome.error is not None:
-        calls = ["try:", *_indented(calls), "except Exception:", "    pass"]
+        calls = _ignoring_errors(calls)
     elif judgment.may_raise or verdict is Verdict.REJECTS:
         handler = [
             'print("actual:", repr(error))',
@@ -132,10 +130,6 @@ def _check(trial: Trial, mode: Mode) -> list[str]:
 _SAME = "actual.shape == expected.shape and np.allclose(actual, expected, 0, 0, equal_nan=True)"
 
 
-def _plain(array: Array) -> Data:
-    return array.wide().reshape(array.shape) if array.inexact else array.data
-
-
 def _array(data: Data) -> str:
     return (
         f"np.array({lowering.literal(data.tolist())})" if data.size else f"np.zeros({data.shape})"
@@ -147,7 +141,7 @@ def _allowed(output: Array) -> str:
         return "np.array_equal(actual, expected)"
     if output.choices is None and output.slack is None:
         return _SAME if np.isnan(output.wide()).any() else "np.array_equal(actual, expected)"
-    shown = _plain(output).ravel().tolist()
+    shown = output.plain().ravel().tolist()
     choices = [None] * output.size if output.choices is None else output.choices
     options = [
         [value] if each is None else [] if each == ANYTHING else sorted(each, key=repr)

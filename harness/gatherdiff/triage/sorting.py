@@ -11,6 +11,8 @@ from gatherdiff.triage.groups import Cause, Group
 from gatherdiff.triage.probes import Probe, Sighting
 from gatherdiff.triage.reduction import Reduction
 
+_REPEATS = 4
+
 
 class Sorter:
     """For one target, or one pair of them. The groups depend on the order of the programs."""
@@ -75,8 +77,9 @@ class Sorter:
             found = context.features_at(sighting.subject, sighting.number or 0)
             flaws = frozenset(name for name in found if name.startswith(features.INVALID))
             group = Group(self._cause(sighting, flaws | probe.marks), pending.example, 0, False)
+        steady = group.cause in self.groups or _steady(probe, group.example)
         del self.groups[pending.cause]
-        return self.groups.setdefault(group.cause, group)
+        return self.groups.setdefault(group.cause, group) if steady else None
 
     def _reduced(self, probe: Probe, reduction: Reduction) -> Group | None:
         reduction.strip()
@@ -115,6 +118,12 @@ class Sorter:
 
 def _failing(probe: Probe, program: Program, spelling: str | None = None) -> Sighting | None:
     return next((s for s in probe.look(Subject.of(program), spelling) if s.symptom), None)
+
+
+def _steady(probe: Probe, example: Sighting) -> bool:
+    """A failure that comes by chance can get through a reduction, with a trigger of noise."""
+    hangs = any(trial.verdict is Verdict.HANG for trial in example.trials)
+    return hangs or all(probe.again(example).symptom for _ in range(_REPEATS))
 
 
 def _hides_more(whole: Sighting, single: Sighting | None) -> bool:

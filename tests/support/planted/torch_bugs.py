@@ -323,6 +323,14 @@ def gather_is_wrong_once(real, x, axis, index):
 
 
 @bug("gather", "gather", TROUBLES)
+def gather_is_wrong_two_times_in_three(real, x, axis, index):
+    result = real(x, axis, index)
+    with open(os.environ["GATHERDIFF_PLANTED_MARKER"], "a") as calls:
+        calls.write(".")
+        return result + 1 if calls.tell() % 3 and result.is_floating_point() else result
+
+
+@bug("gather", "gather", TROUBLES)
 def gather_is_slow_once(real, x, axis, index):
     end = time.process_time() + 7 * _first_time_anywhere()
     while time.process_time() < end:
