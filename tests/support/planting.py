@@ -79,9 +79,6 @@ def planted_findings(folder, programs, seed):
 
 
 def _function(finding):
-    """`y[key] += v` reads before it writes, and no bug planted in a write is about `+=`."""
-    if "augmented assignment" in finding.trigger:
-        return "getitem/__getitem__"
     return f"{finding.operation}/{finding.spelling}"
 
 

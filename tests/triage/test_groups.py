@@ -28,6 +28,13 @@ def test_what_becomes_a_variant(other, is_variant):
         assert ((main, [other]) in folded(groups, registry.load("paddle"))) == is_variant
 
 
+def test_a_special_case_of_a_trigger_is_a_variant():
+    read = "getitem/__getitem__"
+    main = group("wrong-shape", read, "None", "index array")
+    masked = group("rejects", read, "None", "index array", "mask")
+    assert folded([masked, main], registry.load("paddle")) == [(main, [masked])]
+
+
 def test_a_known_issue_hides_no_other_verdict():
     known = group("wrong-value", SCATTER, "negative index", known="https://example.org/1")
     crash = group("crash", SCATTER, "negative index")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gatherdiff.adapters.adapter import Adapter
 from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.verdicts import Verdict
-from gatherdiff.triage.features import INCIDENTAL, INVALID
+from gatherdiff.triage.features import INCIDENTAL, INVALID, implied_by
 from gatherdiff.triage.probes import Sighting
 
 _SYMPTOMS: list[str] = [*Verdict, *ChangeKind]
@@ -65,8 +65,7 @@ def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[
         if one.symptom != two.symptom:
             # A known issue must not hide another kind of failure, nor a fix a regression.
             narrow = main.known is not None or isinstance(one.symptom, ChangeKind)
-            near = one.trigger <= two.trigger <= one.trigger | INCIDENTAL
-            return not narrow and bool(one.trigger) and near
+            return not narrow and _may_show_as(one, two)
         if one.trigger:
             return one.trigger <= two.trigger
         # The plainest call fails, which says nothing of a call that needs a feature to fail.
@@ -80,3 +79,14 @@ def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[
         else:
             variants.append(group)
     return result
+
+
+def _may_show_as(one: Cause, two: Cause) -> bool:
+    """Whether two causes with different symptoms are near enough to be one bug."""
+    if not one.trigger or not one.trigger <= two.trigger:
+        return False
+    extra = two.trigger - one.trigger - INCIDENTAL
+    if one.symptom == Verdict.WRONG_GRADIENT and two.symptom not in (Verdict.CRASH, Verdict.HANG):
+        return not extra
+    # A special case of one of its features, as a mask is of an index array.
+    return all(implied_by([name]) & one.trigger for name in extra)

@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 
-from gatherdiff.judge.trials import Subject
 from gatherdiff.judge.verdicts import Verdict
-from gatherdiff.language.operations import OPERATIONS
-from gatherdiff.language.program import Program
-from gatherdiff.triage import context, editing, features
+from gatherdiff.triage import context, features, splitting
 from gatherdiff.triage.groups import Cause, Group
 from gatherdiff.triage.probes import Probe, Sighting
 from gatherdiff.triage.reduction import Reduction
@@ -26,11 +23,10 @@ class Sorter:
         found: list[Group] = []
         rest: Sighting | None = sighting
         while rest is not None:
-            whole, (single, rest) = rest, self._split(probe, rest)
-            placed = [self._place(probe, single)] if single else []
-            if not any(placed):
-                placed, rest = [self._place(probe, whole)], None
-            elif rest is None and _hides_more(whole, single):
+            whole, split = rest, splitting.split(probe, rest)
+            placed = [self._place(probe, split.single)] if split else []
+            rest = split.rest if split and any(placed) else None
+            if split is None or split.hides_more or not any(placed):
                 placed.append(self._place(probe, whole))
             for group in filter(None, placed):
                 if not any(group is each for each in found):
@@ -43,22 +39,6 @@ class Sorter:
         group = self.groups.setdefault(cause, Group(cause, sighting.pinned(), reduced=False))
         group.count += 1
         return group
-
-    def _split(self, probe: Probe, sighting: Sighting) -> tuple[Sighting | None, Sighting | None]:
-        """A call of a chain that fails alone, and the chain without it if that still fails."""
-        if len(editing.working_calls(sighting.subject)) < 2:
-            return None, None
-        subject = sighting.pinned().subject
-        steps = subject.expected.steps
-        numbers = _indexing_calls(subject)
-        for number in numbers:
-            single = _failing(probe, editing.alone(steps[number]), sighting.spelling_at(number))
-            if single is not None:
-                rest = editing.cut(subject, number)
-                if number == numbers[-1]:
-                    rest = editing.ending_at(subject, numbers[-2]) if numbers[:-1] else None
-                return single, _failing(probe, rest) if rest else None
-        return None, None
 
     def _place(self, probe: Probe, sighting: Sighting) -> Group | None:
         reduction = Reduction(probe, sighting, self._out_of_time)
@@ -116,24 +96,7 @@ class Sorter:
         return Cause(self._framework, self._mode, sighting.symptom, sighting.spelling, trigger)
 
 
-def _failing(probe: Probe, program: Program, spelling: str | None = None) -> Sighting | None:
-    return next((s for s in probe.look(Subject.of(program), spelling) if s.symptom), None)
-
-
 def _steady(probe: Probe, example: Sighting) -> bool:
     """A failure that comes by chance can get through a reduction, with a trigger of noise."""
     hangs = any(trial.verdict is Verdict.HANG for trial in example.trials)
     return hangs or all(probe.again(example).symptom for _ in range(_REPEATS))
-
-
-def _hides_more(whole: Sighting, single: Sighting | None) -> bool:
-    """A wrong result can upset the calls after it, but the last call has no such excuse."""
-    if single is None or single.symptom == whole.symptom:
-        return False
-    last = whole.number == len(whole.subject.expected.steps) - 1
-    return last and single.spelling == whole.spelling
-
-
-def _indexing_calls(subject: Subject) -> list[int]:
-    steps = subject.expected.steps
-    return [n for n in editing.working_calls(subject) if OPERATIONS[steps[n].op].indexes]

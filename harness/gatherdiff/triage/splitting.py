@@ -1,0 +1,51 @@
+"""Finding the one read or write of a failing program that fails by itself."""
+
+from dataclasses import dataclass
+
+from gatherdiff.generate.builder import step_of
+from gatherdiff.judge.trials import Subject
+from gatherdiff.language.operations import OPERATIONS
+from gatherdiff.language.program import Program
+from gatherdiff.triage import editing
+from gatherdiff.triage.probes import Probe, Sighting
+
+
+@dataclass(frozen=True)
+class Split:
+    single: Sighting
+    # The program without that call, if it still fails.
+    rest: Sighting | None
+    # Whether the whole program has a symptom that the call does not account for.
+    hides_more: bool = False
+
+
+def split(probe: Probe, whole: Sighting) -> Split | None:
+    """None if no call fails alone, or if the program is no more than one call."""
+    subject = whole.pinned().subject
+    steps, working = subject.expected.steps, editing.working_calls(subject)
+    numbers = [number for number in working if OPERATIONS[steps[number].op].indexes]
+    for number in numbers:
+        step = steps[number]
+        if step.get("operator"):
+            # `y[key] += v` reads before it writes, and the read may be what is wrong.
+            read = editing.alone(step_of("getitem", x=step.x, key=step.key))
+            if single := _failing(probe, read):
+                plain = editing.with_step(subject, number, step.but(operator=None))
+                return Split(single, _failing(probe, plain))
+        if len(working) < 2:
+            return None
+        if single := _failing(probe, editing.alone(step), whole.spelling_at(number)):
+            if number != numbers[-1]:
+                return Split(single, _failing(probe, editing.cut(subject, number)))
+            rest = (
+                _failing(probe, editing.ending_at(subject, numbers[-2])) if numbers[:-1] else None
+            )
+            # A wrong result can upset the calls after it, but the last call has no such excuse.
+            differs = number == working[-1] and single.symptom != whole.symptom
+            return Split(single, rest, hides_more=differs and rest is None)
+    return None
+
+
+def _failing(probe: Probe, program: Program | None, spelling: str | None = None) -> Sighting | None:
+    sightings = probe.look(Subject.of(program), spelling) if program else []
+    return next((each for each in sightings if each.symptom), None)
