@@ -55,7 +55,7 @@ def test_each_spelling_runs_and_a_finding_can_pin_it(trials):
         ("take/index_select", "take/take"),
         ("take/embedding", "take/take"),
     ]
-    (pinned,) = trials(TORCH, show(found[1].pinned()))
+    (pinned,) = trials(TORCH, show(found[1].job.pinned()))
     assert pinned.job.lowered.source == found[1].job.lowered.source
 
 

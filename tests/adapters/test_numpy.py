@@ -27,7 +27,7 @@ def test_generated_programs_give_no_finding(spec, target):
     found = [trial for run in runs for trial in run]
     # `ufunc.at` has a bug of its own, which is tested below.
     wrong = [t for t in found if t.verdict.is_finding and "at/at" not in t.spellings]
-    assert [show(trial.pinned()) for trial in wrong] == []
+    assert [show(trial.job.pinned()) for trial in wrong] == []
     agreed = {name for t in found if t.verdict is Verdict.AGREES for name in t.spellings}
     assert agreed == {s.name for s in registry.load("numpy").spellings if s.op in INDEXING}
 

@@ -63,14 +63,19 @@ def test_every_shrink_is_a_program(subjects):
 
 def test_tidying_and_cutting_keep_the_output(subjects):
     for subject in subjects[:300]:
-        assert output(checked(tidy(subject.program))) == output(subject)
+        assert output(checked(tidy(subject.program, subject.program))) == output(subject)
         for number in editing.working_calls(subject)[:-1]:
             assert output(checked(editing.cut(subject, number))) == output(subject)
 
 
 def test_tidying_keeps_apart_names_that_a_write_separates():
     subject = Subject.of(parse('a = arange((2,), "int64")\nb = a\nb[0] = 7\nc = concat([a, b], 0)'))
-    assert checked(tidy(subject.program)).expected.output.data.tolist() == [0, 1, 7, 1]
+    assert checked(tidy(subject.program, subject.program)).expected.output.data.tolist() == [
+        0,
+        1,
+        7,
+        1,
+    ]
 
 
 def test_a_title_leaves_out_implied_features():

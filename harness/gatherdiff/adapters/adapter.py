@@ -1,16 +1,22 @@
 """Everything that gatherdiff knows about a framework, as data."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.invocation import Invocation
 from gatherdiff.adapters.releases import Releases
 from gatherdiff.adapters.spellings import Spelling
+from gatherdiff.language.program import Calling
+from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.interpreter import Expected
+
+# Source with the fields `{inputs}`, `{others}` and `{floating}`, or a function that writes it.
+Driver = str | Callable[[Invocation], str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,14 +53,46 @@ class Mode:
     dtype: str
     """The expression for the name of `{tensor}`'s dtype, as the language writes it."""
 
-    forward: str = "out = program({inputs})"
-    """Sets `out`. `{floating}` lists the inputs that want a gradient, and may be empty."""
+    constant: Callable[[Array], str] | None = None
+    """The expression for an array inside the function, where `tensor` will not do."""
 
-    backward: str | None
+    forward: Driver = "out = program({inputs})"
+    """Sets `out`. `{floating}` lists the inputs that want a gradient, and may be empty.
+
+    A name of its own that ends in `_` can be no program's. `inspect` finds the function's source.
+    """
+
+    backward: Driver | None
     """Sets `grads`, one tensor or None for each of `{floating}`, from the cotangent `w`."""
 
     deadline: float = 5.0
     """The CPU seconds after which a program is suspected to hang."""
+
+    warm_up: str | None = None
+    """The most that may differ between two calls of what it builds: "data", or "sizes" too."""
+
+    maps: bool = False
+    """Whether it runs the function as one member of a batch."""
+
+    writes_arguments: bool = False
+    """Whether a write in place to an argument reaches the caller's tensor."""
+
+    slow: bool = False
+    """Whether a program costs so much that those which add no coverage are skipped."""
+
+    reduction_runs: int = 400
+    """The most candidates that are run to reduce one finding."""
+
+    def honoured(self, calling: Calling) -> Calling:
+        """The part of a way of calling that means something in this mode."""
+        return replace(
+            calling,
+            warm_up=calling.warm_up
+            if self.warm_up == "sizes"
+            else calling.warm_up and self.warm_up,
+            shared=calling.shared if self.maps else (),
+            in_place=calling.in_place if self.writes_arguments else (),
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -80,6 +118,7 @@ class Adapter:
 
     def implementation(self, spelling: str) -> str:
         """A name that is the same for a spelling, such as `take/gather`, and its kin."""
+        spelling = next((s.plain_name for s in self.spellings if s.name == spelling), spelling)
         named = {spelling, spelling.partition("/")[0]}
         return next((each[0] for each in self.kin if named.intersection(each)), spelling)
 
@@ -106,7 +145,8 @@ class Build:
         }
         self.spellings: dict[str, list[Spelling]] = {}
         for spelling in adapter.spellings:
-            if spelling.native in present and covers(spelling.versions, version):
+            wanted = mode in (spelling.only_in or (mode,)) and mode not in spelling.not_in
+            if wanted and spelling.native in present and covers(spelling.versions, version):
                 self.spellings.setdefault(spelling.op, []).append(spelling)
         self.rules = tuple(
             rule

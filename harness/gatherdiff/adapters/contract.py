@@ -7,7 +7,7 @@ from typing import Any
 
 from gatherdiff.adapters.spellings import Spelling
 from gatherdiff.language.program import Program
-from gatherdiff.oracle.arrays import Array, Invalid, Undetermined
+from gatherdiff.oracle.arrays import Array, Arrival, Invalid, Undetermined
 from gatherdiff.oracle.interpreter import Expected, evaluate
 from gatherdiff.oracle.steps import Step
 
@@ -67,13 +67,24 @@ def promise(
 ) -> Promise:
     """Evaluate the whole program again, since one changed call changes all that follow."""
     result = Promise()
+    inputs = {number: name for name, number in program.input_numbers().items()}
+    shared = program.calling.shared
 
     def override(number: int, step: Step) -> Any:
+        value = ruled(number, step)
+        if isinstance(value, Array):
+            value.arrival = max(map(_arrival, step.arguments.values()))
+            if number in inputs:
+                value.arrival = Arrival.RUN_TIME if inputs[number] in shared else Arrival.MAPPED
+        return value
+
+    def ruled(number: int, step: Step) -> Any:
         spelling = spellings[number]
         if spelling is None:
             return step.evaluate()
+        names = {spelling.op, spelling.name, spelling.plain_name}
         for rule in rules:
-            if spelling.op not in rule.on and spelling.name not in rule.on:
+            if names.isdisjoint(rule.on):
                 continue
             ruling = rule.decide(step)
             if ruling is None or ruling is False:
@@ -94,3 +105,11 @@ def promise(
 
     result.expected = evaluate(program, override)
     return result
+
+
+def _arrival(value: Any) -> Arrival:
+    if isinstance(value, slice):
+        value = (value.start, value.stop, value.step)
+    if isinstance(value, tuple):
+        return max(map(_arrival, value), default=Arrival.CONSTANT)
+    return value.arrival if isinstance(value, Array) else Arrival.CONSTANT

@@ -2,11 +2,13 @@
 
 import builtins
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from gatherdiff.adapters import memory
 from gatherdiff.adapters.adapter import Build, Mode
+from gatherdiff.adapters.bases import Bases, bases
+from gatherdiff.adapters.invocation import Invocation
 from gatherdiff.adapters.spellings import SUBSCRIPTS, Site, Spelling
 from gatherdiff.language import printer
 from gatherdiff.language.operations import ARITHMETIC, OPERATORS
@@ -34,6 +36,8 @@ class Lowered:
     # By call number: its spelling (None for an input or a constant), and its line in `source`.
     spellings: tuple[Spelling | None, ...]
     lines: tuple[int, ...]
+    # The input whose own memory ends up holding the output.
+    holder: str | None = None
 
     @property
     def differentiable(self) -> bool:
@@ -57,11 +61,17 @@ def lower(program: Program, expected: Expected, build: Build) -> list[Lowered]:
         _options(step, result, build)
         for step, result in zip(expected.steps, expected.results, strict=True)
     ]
-    writes = any(step.op == "setitem" for step in expected.steps)
-    copies = memory.copies(program, expected) if writes else {}
+    ops = {step.op for step in expected.steps}
+    views = bases(expected) if "base" in ops else Bases()
+    if views.tangled:
+        raise Unsupported("a view that is written through is also read elsewhere")
+    if build.mode.maps and not expected.inputs:
+        raise Unsupported("there is no input to map over")
+    program = replace(program, calling=build.mode.honoured(program.calling))
+    plan = memory.plan(program, expected, views.writes) if "setitem" in ops else memory.Plan({})
     try:
         return [
-            _Printer(program, expected, build, copies).function(
+            _Printer(program, expected, build, plan, views).function(
                 tuple(each[run % len(each)] for each in options)
             )
             for run in range(max(map(len, options)))
@@ -123,7 +133,10 @@ def data(step: Step) -> str:
 
 @cache
 def _reserved(mode: Mode) -> frozenset[str]:
-    around = f"{mode.imports}\n{mode.setup}\n{mode.forward}\n{mode.backward}"
+    drivers = [
+        each(Invocation(())) if callable(each) else each for each in (mode.forward, mode.backward)
+    ]
+    around = f"{mode.imports}\n{mode.setup}\n{drivers[0]}\n{drivers[1]}"
     return frozenset(re.findall(r"(?<![.\w{])[A-Za-z_]\w*", around)) | _OURS | set(dir(builtins))
 
 
@@ -133,9 +146,11 @@ class _Printer:
         program: Program,
         expected: Expected,
         build: Build,
-        copies: dict[int, memory.Copies],
+        plan: memory.Plan,
+        views: Bases,
     ) -> None:
-        self.program, self.steps, self.build, self.copies = program, expected.steps, build, copies
+        self.program, self.steps, self.build = program, expected.steps, build
+        self.plan, self.views = plan, views
         self.inputs = program.input_names()
         self.taken = {statement.name for statement in program.statements} | {*self.inputs.values()}
         self.body: list[str] = []
@@ -144,9 +159,10 @@ class _Printer:
 
     def name(self, name: str) -> str:
         """The program's own name, unless the source around it has a use for that."""
-        if name in _reserved(self.build.mode) and (name != "out" or name in self.inputs.values()):
+        ours = name in _reserved(self.build.mode) or name.endswith("_")
+        if ours and (name != "out" or name in self.inputs.values()):
             while name in self.taken:
-                name += "_"
+                name += "_0"
         return name
 
     def function(self, spellings: tuple[Spelling | None, ...]) -> Lowered:
@@ -166,7 +182,8 @@ class _Printer:
         self.body.append(f"return {name}")
         parameters = {name: self.name(name) for name in self.inputs.values()}
         lines = [f"def program({', '.join(parameters.values())}):", *self.body]
-        return Lowered("\n    ".join(lines) + "\n", parameters, spellings, tuple(self.lines))
+        source = "\n    ".join(lines) + "\n"
+        return Lowered(source, parameters, spellings, tuple(self.lines), self.plan.holder)
 
     def code(self, node: Expression) -> str:
         """Each call must pass through here once, in the order of evaluation."""
@@ -200,13 +217,21 @@ class _Printer:
         step, spelling = self.steps[number], self.spellings[number]
         if spelling is None:
             self.lines.append(len(self.body) + 2)
+            if self.build.mode.constant:
+                return self.build.mode.constant(step.evaluate())
             return self.build.mode.tensor(step.dtype, False).format(data=data(step))
+        if number in self.views.first_view.values():
+            # A copy keeps the writes to this view from every other name.
+            self.body.append(f"base{number}_ = {self.copy(fields['x'])}")
+            fields["x"] = f"base{number}_"
+        if (first := self.views.first_view.get(number)) is not None:
+            fields["x"] = f"base{first}_"
         if "key" in fields:
             key = node["key"]
             fields["parts"] = fields["key"] if isinstance(key, Items) else f"({fields['key']},)"
             fields["key"] = printer.subscript(key, self.recall)
             fields["sign"] = ARITHMETIC.get(step.get("operator"), "")
-        after = self.prepare(fields, self.copies[number]) if spelling.in_place else ""
+        after = self.prepare(fields, self.plan.copies[number]) if spelling.in_place else ""
         self.lines.append(len(self.body) + 2)
         form = spelling.form
         form = form if isinstance(form, str) else form(Site(step, node, self.recall))

@@ -1,5 +1,6 @@
 """Which arrays of a program may share memory, and so must be copied before a write in place."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from gatherdiff.language.program import Call, Expression, Name, Program, children, walk
@@ -30,9 +31,17 @@ class Copies:
     apart: bool
 
 
-def copies(program: Program, expected: Expected) -> dict[int, Copies]:
-    """For each `setitem`, by call number."""
-    tracker = _Tracker(expected.steps)
+@dataclass(frozen=True)
+class Plan:
+    # For each `setitem`, by call number.
+    copies: dict[int, Copies]
+    # The input whose own memory ends up holding the output.
+    holder: str | None = None
+
+
+def plan(program: Program, expected: Expected, through: Collection[int]) -> Plan:
+    """`through` holds the numbers of the writes that must reach the array behind their view."""
+    tracker, inputs, own = _Tracker(expected.steps, through), program.input_names(), {}
     for position, statement in enumerate(program.statements):
         later = program.statements[position + 1 :]
         if isinstance(statement.value, Call) and statement.value.op == "setitem":
@@ -40,14 +49,16 @@ def copies(program: Program, expected: Expected) -> dict[int, Copies]:
             tracker.others = read - {statement.name}
         (held,) = tracker.visit(statement.value) or [_Held(-1)]
         tracker.names[statement.name] = held
-        if statement.is_input:
+        if inputs.get(position) in program.calling.in_place:
+            own[held] = inputs[position]
+        elif statement.is_input:
             tracker.protected.add(held.block)
-    return tracker.copies
+    return Plan(tracker.copies, own.get(held))
 
 
 class _Tracker:
-    def __init__(self, steps: list[Step]) -> None:
-        self.steps = steps
+    def __init__(self, steps: list[Step], through: Collection[int]) -> None:
+        self.steps, self.through = steps, through
         self.number = -1
         self.names: dict[str, _Held] = {}
         # Inputs, and whatever an earlier operation may have kept for the backward pass.
@@ -70,6 +81,8 @@ class _Tracker:
             if node.op == "setitem":
                 return [self.write(step, x, key, inner[2])]
             return [_Held(x.block, view=True) if _may_be_basic(step) else made]
+        if node.op == "base":
+            return [_Held(inner[0][0].block, view=True)]
         if node.op not in _KEEP_NOTHING:
             self.protected.update(held.block for each in inner for held in each)
         # These keep their own result for the backward pass.
@@ -79,9 +92,9 @@ class _Tracker:
 
     def write(self, step: Step, x: _Held, key: list[_Held], value: list[_Held]) -> _Held:
         shared = any(self.names[name].block == x.block for name in self.others & self.names.keys())
-        copy = x.view or shared or x.block in self.protected
+        copy = self.number not in self.through and (x.view or shared or x.block in self.protected)
         in_value, in_key = (any(each.block == x.block for each in part) for part in (value, key))
-        self.copies[self.number] = Copies(copy, in_value, in_key)
+        self.copies[self.number] = Copies(copy, in_value, in_key and copy)
         if step.operator == "multiply":
             self.protected.update(held.block for held in value)
         return _Held(self.number) if copy else x

@@ -62,9 +62,23 @@ class Spelling:
     gradients: bool = True
     """False if the native function cuts the gradient by design."""
 
+    variant: str = ""
+    """For another form of `native`, what its `via` ends in: `_`, `:out` or `:` and an option.
+
+    The rules of the plain form hold for it too.
+    """
+
+    only_in: tuple[str, ...] = ()
+    not_in: tuple[str, ...] = ()
+    """The target's modes that have it, where not all do, or those that lack it."""
+
     @cached_property
     def via(self) -> str:
-        return self.native.rpartition(".")[2]
+        return self.native.rpartition(".")[2] + self.variant
+
+    @cached_property
+    def plain_name(self) -> str:
+        return self.name.removesuffix(self.variant)
 
     @cached_property
     def name(self) -> str:

@@ -59,7 +59,7 @@ def accept(run: Run, item: Finding | Change, folder: Path, source: str | None) -
             lines.append(("trigger", ", ".join(example.trigger)))
         case = parse(example.program)
         # Another release may have needed another program, and this one may pass with that.
-        while path.exists() and read_case(path).statements != case.statements:
+        while path.exists() and replace(read_case(path), metadata=()) != case:
             path = path.with_stem(f"{path.stem}-{targets[label].version}")
         case = read_case(path) if path.exists() else case
         kept = [line for line in case.metadata if line[0] != "source" or source is None]

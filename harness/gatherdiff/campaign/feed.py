@@ -17,7 +17,7 @@ class Feed:
         for case in cases:
             check_header(case)
         self._cases = [Subject.of(case) for case in cases]
-        self._generated = lru_cache(_CACHED)(lambda number: Subject.of(stream[number]))
+        self._generated = lru_cache(_CACHED)(lambda number: Subject.of(stream.called(number)))
         self.cases = len(cases)
         # How far lanes may go for now. None if only time stops them.
         self.end: int | None = self.cases

@@ -9,7 +9,7 @@ from gatherdiff.campaign.scheduling import Clock, Lane, Task
 from gatherdiff.judge.changes import digest
 from gatherdiff.judge.trials import Trial, jobs_for, judged
 from gatherdiff.judge.verdicts import Verdict
-from gatherdiff.targets.protocol import Job
+from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.target import Target
 from gatherdiff.triage import known
 from gatherdiff.triage.findings import Findings

@@ -8,6 +8,7 @@ from gatherdiff.errors import UsageError
 from gatherdiff.generate import along, coordinates, glue, masks, operands, subscripts, takes
 from gatherdiff.generate.boundaries import pushed
 from gatherdiff.generate.builder import Builder
+from gatherdiff.generate.calling import draw_calling
 from gatherdiff.generate.choices import Choices, Seeded
 from gatherdiff.language.program import Program
 from gatherdiff.language.source import nearest
@@ -45,6 +46,10 @@ class Stream:
 
     def __getitem__(self, number: int) -> Program:
         return draw_program(Seeded(f"{self.seed}/{number}"), self.only)
+
+    def called(self, number: int) -> Program:
+        """The program with a way to call it, for the modes that have several."""
+        return draw_calling(Seeded(f"{self.seed}/{number}/calling"), self[number])
 
 
 def operations(names: Iterable[str]) -> tuple[str, ...]:

@@ -8,8 +8,9 @@ from gatherdiff.adapters.lowering import Unsupported, lower
 from gatherdiff.judge.verdicts import Judgment, Verdict, judge
 from gatherdiff.language.program import Program
 from gatherdiff.oracle.interpreter import Expected, evaluate
+from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.process import Worker
-from gatherdiff.targets.protocol import Job, Outcome
+from gatherdiff.targets.protocol import Outcome
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,6 @@ class Trial:
         pairs = zip(self.subject.expected.steps, self.job.lowered.spellings, strict=True)
         return tuple(s.name for step, s in pairs if s and "via" in step.arguments)
 
-    def pinned(self) -> Program:
-        return self.job.lowered.pinned(self.subject.program)
-
 
 def jobs_for(subject: Subject, build: Build) -> list[Job]:
     """Empty if the target cannot express the program."""
@@ -54,7 +52,7 @@ def jobs_for(subject: Subject, build: Build) -> list[Job]:
     except Unsupported:
         return []
     last = build.adapter.may_corrupt(subject.expected)
-    return [Job(subject.program, lowered, subject.expected.inputs, last) for lowered in runs]
+    return [Job(subject.program, subject.expected, lowered, build, last) for lowered in runs]
 
 
 def judged(subject: Subject, job: Job, outcome: Outcome, build: Build) -> Trial:

@@ -133,6 +133,7 @@ OPERATIONS: Mapping[str, Operation] = {
         Operation("flip", Family.GLUE, (_X, Parameter("axis", Kind.INT | Kind.INTS))),
         Operation("sum", Family.GLUE, (_X, Parameter("axis", _FLAT_AXIS.kinds | Kind.INTS, None))),
         Operation("copy", Family.GLUE, (_X,)),
+        Operation("base", Family.GLUE, (_X,)),
         Operation("astype", Family.GLUE, (_X, _DTYPE)),
         Operation("zeros_like", Family.GLUE, (_X,)),
         Operation("full_like", Family.GLUE, (_X, Parameter("v", SCALAR))),

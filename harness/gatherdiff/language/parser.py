@@ -3,8 +3,9 @@
 import ast
 import keyword
 import re
+from dataclasses import replace
 
-from gatherdiff.language import literals
+from gatherdiff.language import directives, literals
 from gatherdiff.language.limits import MAX_CALLS, MAX_ITEMS, MAX_NESTING
 from gatherdiff.language.operations import (
     ARITHMETIC,
@@ -54,7 +55,7 @@ _WORDS = {
 }
 # A keyword gets past Python's parser if it is written in full-width letters.
 _RESERVED = {*literals.NAMED_NUMBERS, *keyword.kwlist, "__debug__"}
-_SPELLING = re.compile(r"\w{1,80}(:out)?", re.ASCII)
+_SPELLING = re.compile(r"\w{1,80}(:\w{1,80})?", re.ASCII)
 
 Typed = tuple[Expression, Kind]
 
@@ -63,7 +64,8 @@ def parse(text: str, origin: str = "<program>") -> Program:
     """Raises ProgramError, naming `origin`, the line and the column."""
     source = Source(text, origin)
     parser = _Parser(source)
-    body = source.tree().body
+    lines = source.tree().body
+    body = [node for node in lines if not directives.as_directive(node)]
     if not body:
         hint = 'start with an input, such as x = arange((2, 3), "float32")'
         raise source.error(None, "the program has no statement", hint)
@@ -71,7 +73,8 @@ def parse(text: str, origin: str = "<program>") -> Program:
     if parser.kinds[statements[-1].name] is not Kind.ARRAY:
         hint = "the last statement gives the output, so end with one that assigns an array"
         raise source.error(body[-1], "the output is not an array", hint)
-    return Program(statements, source.metadata(), origin)
+    program = Program(statements, source.metadata(), origin)
+    return replace(program, calling=directives.read(lines, program.input_names().values(), source))
 
 
 class _Parser:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from gatherdiff.language import directives
 from gatherdiff.language.operations import ARITHMETIC, OPERATORS, Parameter
 from gatherdiff.language.program import (
     Call,
@@ -21,7 +22,8 @@ _PRECEDENCE = {"multiply": 3, "add": 2, "subtract": 2}
 
 def show(program: Program) -> str:
     header = [f"# {key}: {value}".rstrip() for key, value in program.metadata]
-    return "\n".join(header + [_statement(s) for s in program.statements]) + "\n"
+    body = [_statement(statement) for statement in program.statements]
+    return "\n".join(header + body + directives.lines(program.calling)) + "\n"
 
 
 def literal(value: object) -> str:

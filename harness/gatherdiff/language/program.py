@@ -80,11 +80,27 @@ class Statement:
         return isinstance(self.value, Call) and self.value.operation.family is Family.INPUT
 
 
+WARM_UPS = ("data", "sizes")
+
+
+@dataclass(frozen=True, slots=True)
+class Calling:
+    """How a mode calls the program's function. None of it changes the oracle's answer."""
+
+    # The function is first called on other "data", or on other "sizes" too.
+    warm_up: str | None = None
+    # The inputs that `vmap` does not map.
+    shared: tuple[str, ...] = ()
+    # The inputs that are written to without a copy.
+    in_place: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Program:
     statements: tuple[Statement, ...]
     metadata: tuple[tuple[str, str], ...] = ()
     origin: str = field(default="<program>", compare=False)
+    calling: Calling = Calling()
 
     def header(self, key: str) -> list[str]:
         return [value for name, value in self.metadata if name == key]
@@ -109,6 +125,15 @@ class Program:
                 names[position] = name
             seen.add(statement.name)
         return names
+
+    def input_numbers(self) -> dict[str, int]:
+        """The number of each input's call."""
+        names, numbers, count = self.input_names(), {}, 0
+        for position, statement in enumerate(self.statements):
+            count += sum(isinstance(node, Call) for node in walk(statement.value))
+            if position in names:
+                numbers[names[position]] = count - 1
+        return numbers
 
     def map_calls(self, change: Callable[[int, Call], Expression]) -> "Program":
         """Replace each call, innermost first. `change` also gets the call's number."""

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -76,13 +77,33 @@ class Edge:
     tied: Data | None = None
 
 
+class Arrival(IntEnum):
+    """What a mode knows of an array. A result arrives as the highest of its operands does."""
+
+    CONSTANT = 0
+    RUN_TIME = 1
+    # It differs between the members of a `vmap`'s batch.
+    MAPPED = 2
+
+
 _serials = itertools.count()
 
 
 class Array:
     """Immutable by convention. Elements are numbered in C order."""
 
-    __slots__ = ("choices", "data", "dtype", "edges", "serial", "shape", "slack", "tracked")
+    __slots__ = (
+        "arrival",
+        "choices",
+        "data",
+        "dtype",
+        "edges",
+        "serial",
+        "shape",
+        "slack",
+        "tracked",
+        "viewing",
+    )
 
     def __init__(
         self,
@@ -104,6 +125,10 @@ class Array:
         # Whether a gradient flows from here to an input.
         self.tracked: bool = bool(self.edges)
         self.serial = next(_serials)
+        # Set only where a contract is applied.
+        self.arrival = Arrival.CONSTANT
+        # The step that made this a view, or that wrote to the view that it is.
+        self.viewing: Any = None
 
     @property
     def ndim(self) -> int:

@@ -17,6 +17,7 @@ from gatherdiff.language.program import (
     Program,
     ProgramError,
 )
+from gatherdiff.oracle import views
 from gatherdiff.oracle.arrays import BUDGET, Array, Budget, Data, Invalid, Refused, Undetermined
 from gatherdiff.oracle.gradients import Gradients
 from gatherdiff.oracle.steps import Missing, Step
@@ -153,7 +154,8 @@ class Interpreter:
     def _result(self, step: Step) -> Any:
         if self.stop is None or not holds_missing(tuple(step.arguments.values())):
             try:
-                return self._within_budget(step)
+                result = self._within_budget(step)
+                return views.marked(step, result) if isinstance(result, Array) else result
             except (Invalid, Undetermined) as stop:
                 self.stop = self.stop or stop.with_traceback(None)
         if step.op in OPERATORS:

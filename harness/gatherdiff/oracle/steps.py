@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gatherdiff.language.operations import ARITHMETIC, COMPARISONS, OPERATIONS
-from gatherdiff.oracle import arithmetic, glue, positions, reads, writes
+from gatherdiff.oracle import arithmetic, glue, positions, reads, views, writes
 from gatherdiff.oracle.arrays import Data
 
 _DEFINITIONS: dict[str, Callable[..., Any]] = {
@@ -38,6 +38,7 @@ _DEFINITIONS: dict[str, Callable[..., Any]] = {
     "flip": glue.flip,
     "sum": glue.total,
     "copy": glue.copy,
+    "base": views.base,
     "astype": glue.astype,
     "zeros_like": glue.full_like,
     "full_like": glue.full_like,

@@ -19,7 +19,8 @@ from packaging.version import InvalidVersion, Version
 from gatherdiff.adapters.adapter import Adapter, Build, covers
 from gatherdiff.errors import RunError
 from gatherdiff.targets import worker
-from gatherdiff.targets.protocol import Job, Outcome, mode_message
+from gatherdiff.targets.jobs import Job
+from gatherdiff.targets.protocol import Outcome, job_message, mode_message, outcome_of
 
 _START_SECONDS = 600
 # A process that is stuck uses no CPU time, so it gets this many times the deadline on the clock.
@@ -150,12 +151,12 @@ class Worker:
         self._log.close()
 
     def _run_until_death(self, jobs: Sequence[Job], deadline: float) -> Iterator[Outcome]:
-        mode, fresh = self.build.mode, self._child is None
+        fresh = self._child is None
         with self._starting():
             channel = self._channel()
         self._log.truncate(0)
         try:
-            channel.send(("run", [job.message(mode) for job in jobs], deadline))
+            channel.send(("run", list(map(job_message, jobs)), deadline))
             for job in jobs:
                 reply = channel.receive(_CLOCK_FACTOR * deadline)
                 if "fault" in reply:
@@ -168,7 +169,7 @@ class Worker:
                         f"{job.lowered.source}\n{reply['fault']}"
                     )
                 fresh = False
-                yield job.outcome(mode, reply)
+                yield outcome_of(job, reply)
                 if reply["spent"]:
                     self.refresh()
                     return

@@ -7,11 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from gatherdiff.adapters.adapter import Mode
-from gatherdiff.adapters.lowering import Lowered
 from gatherdiff.language import dtypes
-from gatherdiff.language.program import Program
 from gatherdiff.oracle.arrays import Array, Data
 from gatherdiff.oracle.gradients import period
+from gatherdiff.targets.jobs import Job
 
 Message = dict[str, Any]
 
@@ -29,59 +28,39 @@ class Outcome:
     mutated: tuple[str, ...] = ()
     death: Literal["crash", "hang"] | None = None
     # The process had run `history[:position]` before. The list is shared, and only grows.
-    history: list["Job"] = field(default_factory=list, repr=False)
+    history: list[Job] = field(default_factory=list, repr=False)
     position: int = 0
 
 
-@dataclass(frozen=True)
-class Job:
-    program: Program
-    lowered: Lowered
-    inputs: Mapping[str, Array]
-    # Whether the process must be replaced afterwards.
-    last: bool = False
+def job_message(job: Job) -> Message:
+    forward, backward = job.driver
+    return {
+        "source": job.lowered.source,
+        "inputs": [
+            (name, each.array.dtype, each.floating, _pack(each.array))
+            for name, each in job.variables.items()
+        ],
+        "forward": forward,
+        "backward": backward,
+    }
 
-    def floating(self, mode: Mode) -> list[str]:
-        """The inputs whose gradients are wanted."""
-        wanted = mode.backward is not None and self.lowered.differentiable
-        return [name for name, array in self.inputs.items() if wanted and array.floating]
 
-    def driver(self, mode: Mode) -> tuple[str, str | None]:
-        """The source of the forward and the backward pass."""
-        parameters, floating = self.lowered.parameters, self.floating(mode)
-        fields = {
-            "inputs": ", ".join(parameters.values()),
-            "floating": ", ".join(parameters[name] for name in floating),
+def outcome_of(job: Job, reply: Message) -> Outcome:
+    inputs, grads = job.expected.inputs, None
+    if "grads" in reply:
+        grads = {
+            name: np.zeros(inputs[name].shape) if packed is None else _unpack(packed)
+            for name, packed in zip(job.floating, reply["grads"], strict=True)
         }
-        backward = mode.backward.format(**fields) if mode.backward and floating else None
-        return mode.forward.format(**fields), backward
-
-    def message(self, mode: Mode) -> Message:
-        floating = self.floating(mode)
-        forward, backward = self.driver(mode)
-        inputs = [
-            (self.lowered.parameters[name], array.dtype, name in floating, _pack(array))
-            for name, array in self.inputs.items()
-        ]
-        source = self.lowered.source
-        return {"source": source, "inputs": inputs, "forward": forward, "backward": backward}
-
-    def outcome(self, mode: Mode, reply: Message) -> Outcome:
-        grads = None
-        if "grads" in reply:
-            grads = {
-                name: np.zeros(self.inputs[name].shape) if packed is None else _unpack(packed)
-                for name, packed in zip(self.floating(mode), reply["grads"], strict=True)
-            }
-        names = {parameter: name for name, parameter in self.lowered.parameters.items()}
-        return Outcome(
-            dtype=reply.get("dtype"),
-            values=_unpack(reply["output"]) if "dtype" in reply else None,
-            grads=grads,
-            error=reply.get("error"),
-            line=reply.get("line"),
-            mutated=tuple(names[parameter] for parameter in reply.get("mutated", ())),
-        )
+    mutated = reply.get("mutated", ())
+    return Outcome(
+        dtype=reply.get("dtype"),
+        values=_unpack(reply["output"]) if "dtype" in reply else None,
+        grads=grads,
+        error=reply.get("error"),
+        line=reply.get("line"),
+        mutated=tuple(name for name, each in job.lowered.parameters.items() if each in mutated),
+    )
 
 
 def mode_message(mode: Mode, memory: int) -> Message:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import importlib
+import linecache
 import os
 import pickle
 import resource
@@ -60,6 +61,8 @@ class Runner:
     def run(self, job: dict[str, Any]) -> dict[str, Any]:
         np, scope = self.np, dict(self.namespace)
         reply: dict[str, Any] = {}
+        # Compilers read the function's source through `inspect`.
+        linecache.cache[PROGRAM_FILE] = (0, None, job["source"].splitlines(True), PROGRAM_FILE)
         try:
             exec(compiled(job["source"], PROGRAM_FILE), scope)
             for name, dtype, differentiable, (kind, shape, raw) in job["inputs"]:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from gatherdiff.judge.trials import Trial
+from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.process import Worker
-from gatherdiff.targets.protocol import Job
 from gatherdiff.triage.probes import run
 
 

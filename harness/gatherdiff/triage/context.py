@@ -8,6 +8,7 @@ from gatherdiff.language.operations import OPERATIONS, Family
 from gatherdiff.language.program import Program
 from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.triage import editing, features
+from gatherdiff.triage.features import calling
 
 _OPERANDS = {
     "x": "array",
@@ -17,9 +18,11 @@ _OPERANDS = {
     "v": "value",
     "src": "value",
 }
+CALLING = calling.FEATURES
 _USED = "result used further"
 CONTEXT = (
     _USED,
+    *CALLING,
     *(
         f"{operand} is a {kind}"
         for operand in dict.fromkeys(_OPERANDS.values())
@@ -50,12 +53,15 @@ def _is_used(subject: Subject, number: int) -> bool:
 
 def features_at(subject: Subject, number: int) -> frozenset[str]:
     own = features.features_of(subject.expected.steps[number])
-    return own.union(_origins(subject, number), [_USED] * _is_used(subject, number))
+    called = [name for name, feature in CALLING.items() if feature(subject.program)]
+    return own.union(called, _origins(subject, number), [_USED] * _is_used(subject, number))
 
 
 def has(subject: Subject, number: int, name: str) -> bool:
     if name in features.FEATURES or name.startswith(features.INVALID):
         return features.has(subject.expected.steps[number], name)
+    if name in CALLING:
+        return CALLING[name](subject.program) is not None
     return _is_used(subject, number) if name == _USED else name in _origins(subject, number)
 
 
@@ -65,6 +71,8 @@ def without(subject: Subject, number: int, name: str) -> Iterator[Program]:
     if name in features.FEATURES:
         for new in features.edited(step, features.FEATURES[name]):
             yield editing.with_step(subject, number, new)
+    elif name in CALLING:
+        yield from filter(None, [CALLING[name](subject.program)])
     elif name == _USED:
         yield editing.ending_at(subject, number)
     elif parameter := _origins(subject, number).get(name):

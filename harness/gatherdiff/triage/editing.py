@@ -48,11 +48,11 @@ def suspect(subject: Subject) -> int | None:
     return max(indexing or numbers, default=None)
 
 
-def alone(step: Step) -> Program:
+def alone(subject: Subject, step: Step) -> Program:
     """The step by itself, with an input for each of its arrays."""
     builder = Builder()
     builder.step(step, "out")
-    return tidy(builder.program())
+    return tidy(builder.program(), subject.program)
 
 
 def _spliced(
@@ -74,7 +74,7 @@ def _spliced(
             statements.append(Statement(statement.name, value["x"]))
             value = value.but(x=Name(statement.name))
         statements.append(replace(statement, value=value))
-    return Program(tuple(statements))
+    return tidy(Program(tuple(statements)), program)
 
 
 def _input(array: Array, before: list[Statement]) -> Name:
@@ -88,7 +88,7 @@ def cut(subject: Subject, number: int) -> Program | None:
     result = subject.expected.results[number]
     if not isinstance(result, Array):
         return None
-    return tidy(_spliced(subject.program, number, lambda _, before: _input(result, before)))
+    return _spliced(subject.program, number, lambda _, before: _input(result, before))
 
 
 def bypassed(subject: Subject, number: int) -> Program | None:
@@ -97,7 +97,7 @@ def bypassed(subject: Subject, number: int) -> Program | None:
     name = next((each for each in ("x", "a", "b") if is_array(step.get(each))), None)
     if name is None:
         return None
-    return tidy(_spliced(subject.program, number, lambda node, _: node[name]))
+    return _spliced(subject.program, number, lambda node, _: node[name])
 
 
 def ending_at(subject: Subject, number: int) -> Program:
@@ -110,7 +110,7 @@ def ending_at(subject: Subject, number: int) -> Program:
             break
         statements.append(statement)
         number -= len(calls)
-    return tidy(Program(tuple(statements)))
+    return tidy(Program(tuple(statements)), subject.program)
 
 
 def origin(subject: Subject, array: Any) -> str | None:
@@ -147,7 +147,7 @@ def with_step(subject: Subject, number: int, new: Step, keep_origin: bool = True
     def make(node: Call, before: list[Statement]) -> Expression:
         return Call(node.op, tuple(argument(n, node[n], before) for n in node.operation.names))
 
-    return tidy(_spliced(subject.program, number, make))
+    return _spliced(subject.program, number, make)
 
 
 def _arriving(array: Array, made_by: str | None, before: list[Statement]) -> Expression:

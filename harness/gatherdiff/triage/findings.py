@@ -8,8 +8,8 @@ from gatherdiff.judge.trials import Subject, Trial
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.program import Program
 from gatherdiff.oracle.arrays import Array
+from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.process import Worker
-from gatherdiff.targets.protocol import Job
 from gatherdiff.triage import blame, context, known
 from gatherdiff.triage.groups import Cause, Group
 from gatherdiff.triage.probes import DamageProbe, FindingProbe, of_trial
@@ -92,7 +92,7 @@ class Findings:
         job = blame.culprit(worker, victim, self._out_of_time)
         if job is None:
             return None
-        subject, probe = Subject.of(job.lowered.pinned(job.program)), DamageProbe(worker, victim)
+        subject, probe = Subject.of(job.pinned()), DamageProbe(worker, victim)
         for sighting in probe.look(subject):
             # A culprit that is a finding in its own right has been filed as one.
             if sighting.trials[0].verdict.is_finding:

@@ -8,8 +8,8 @@ from functools import cached_property
 from gatherdiff.judge.changes import change
 from gatherdiff.judge.trials import Subject, Trial, jobs_for, judged
 from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.process import Worker
-from gatherdiff.targets.protocol import Job
 from gatherdiff.triage.editing import suspect
 
 _STAGES: dict[str | None, int] = {Verdict.WRONG_GRADIENT: 2, Verdict.MUTATES_INPUT: 3, None: 4}
@@ -30,7 +30,7 @@ class Sighting:
 
     def pinned(self) -> "Sighting":
         """The same, of a program that names its spellings."""
-        subject = Subject.of(self.trials[0].pinned())
+        subject = Subject.of(self.trials[0].job.pinned())
         return replace(self, trials=(replace(self.trials[0], subject=subject), *self.trials[1:]))
 
     @cached_property

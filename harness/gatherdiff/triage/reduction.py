@@ -13,8 +13,6 @@ from gatherdiff.triage.probes import Probe, Sighting
 from gatherdiff.triage.shrinks import SHRINKS
 from gatherdiff.triage.tidying import tidy
 
-# Bounded in runs and not in time, so that the result does not depend on the machine.
-_MOST_RUNS = 400
 # Most candidates for a hang do hang. The one that is kept is confirmed with full patience.
 _HANG_PATIENCE = 0.1
 
@@ -31,7 +29,9 @@ class Reduction:
         hangs = any(trial.verdict is Verdict.HANG for trial in start.trials)
         self._patience = _HANG_PATIENCE if hangs else 1
         self._seen: dict[tuple[Program, str | None], list[Sighting]] = {}
-        self._features = _features(start.subject)
+        self._features = _features(self.best.subject)
+        # Bounded in runs and not in time, so that the result does not depend on the machine.
+        self._most_runs = probe.workers[0].build.mode.reduction_runs
 
     def strip(self) -> None:
         """Take out the statements and the features that the symptom does not need."""
@@ -79,7 +79,7 @@ class Reduction:
                     progress = True
 
     def _improve(self, candidates: _Pass) -> bool:
-        if len(self._seen) >= _MOST_RUNS or self._out_of_time():
+        if len(self._seen) >= self._most_runs or self._out_of_time():
             return False
         current, whole = self.best.subject, candidates in (_fewer_calls, _tidied)
         for program in candidates(current):
@@ -129,7 +129,7 @@ def _cost(subject: Subject, found: frozenset[str]) -> tuple[int, bool, int, int,
 
 
 def _tidied(subject: Subject) -> Iterator[Program]:
-    yield tidy(subject.program)
+    yield tidy(subject.program, subject.program)
 
 
 def _fewer_calls(subject: Subject) -> Iterator[Program | None]:
@@ -161,5 +161,5 @@ def _edits(edit: features.Feature, subject: Subject) -> Iterator[Program]:
             yield editing.with_step(subject, number, new)
 
 
-_FEATURE_PASSES = [partial(_without, name) for name in features.FEATURES]
+_FEATURE_PASSES = [partial(_without, name) for name in (*context.CALLING, *features.FEATURES)]
 _SHRINK_PASSES = [partial(_edits, edit) for edit in SHRINKS]

@@ -8,10 +8,8 @@ from gatherdiff.adapters import lowering
 from gatherdiff.adapters.adapter import Build, Mode
 from gatherdiff.judge.trials import Trial
 from gatherdiff.judge.verdicts import Verdict, wrong_gradients
-from gatherdiff.language.program import Call, walk
 from gatherdiff.oracle.arrays import ANYTHING, Array, Data
 from gatherdiff.oracle.gradients import period
-from gatherdiff.oracle.steps import Step
 
 _HANG_SECONDS = 60
 
@@ -44,27 +42,16 @@ def _ignoring_errors(lines: list[str]) -> list[str]:
     return ["try:", *_indented(lines), "except Exception:", "    pass"]
 
 
-def _input_steps(trial: Trial) -> dict[str, Step]:
-    program, steps = trial.subject.program, {}
-    names, number = program.input_names(), 0
-    for position, statement in enumerate(program.statements):
-        number += sum(isinstance(node, Call) for node in walk(statement.value))
-        if position in names:
-            steps[names[position]] = trial.subject.expected.steps[number - 1]
-    return steps
-
-
 def _inputs(trial: Trial, mode: Mode) -> list[str]:
-    floating = trial.job.floating(mode)
     return [
-        f"{trial.job.lowered.parameters[name]} = "
-        + mode.tensor(step.dtype, name in floating).format(data=lowering.data(step))
-        for name, step in _input_steps(trial).items()
+        f"{name} = "
+        + mode.tensor(each.array.dtype, each.floating).format(data=lowering.data(each.step))
+        for name, each in trial.job.variables.items()
     ]
 
 
 def _calls(trial: Trial, mode: Mode, with_backward: bool) -> list[str]:
-    forward, backward = trial.job.driver(mode)
+    forward, backward = trial.job.driver
     output = trial.judgment.expected.output
     if not (with_backward and backward and output is not None and output.floating):
         return [forward]
@@ -91,8 +78,8 @@ def _check(trial: Trial, mode: Mode) -> list[str]:
     if verdict is Verdict.WRONG_GRADIENT:
         expected, actual, right = _gradient(trial, mode)
     elif verdict is Verdict.MUTATES_INPUT:
-        name = outcome.mutated[0]
-        step, parameter = _input_steps(trial)[name], trial.job.lowered.parameters[name]
+        parameter = trial.job.lowered.parameters[outcome.mutated[0]]
+        step = trial.job.variables[parameter].step
         expected, right = lowering.data(step), _SAME
         actual = mode.array(step.dtype).format(tensor=parameter)
     elif output is None:
@@ -154,7 +141,7 @@ def _allowed(output: Array) -> str:
 
 def _gradient(trial: Trial, mode: Mode) -> tuple[str, str, str]:
     expected, outcome = trial.judgment.expected, trial.outcome
-    gradients, floating = expected.gradients, trial.job.floating(mode)
+    gradients, floating = expected.gradients, trial.job.floating
     assert gradients is not None
     assert outcome.grads is not None
 

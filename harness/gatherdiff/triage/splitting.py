@@ -28,13 +28,13 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
         step = steps[number]
         if step.get("operator"):
             # `y[key] += v` reads before it writes, and the read may be what is wrong.
-            read = editing.alone(step_of("getitem", x=step.x, key=step.key))
+            read = editing.alone(subject, step_of("getitem", x=step.x, key=step.key))
             if single := _failing(probe, read):
                 plain = editing.with_step(subject, number, step.but(operator=None))
                 return Split(single, _failing(probe, plain))
         if len(working) < 2:
             return None
-        if single := _failing(probe, editing.alone(step), whole.spelling_at(number)):
+        if single := _failing(probe, editing.alone(subject, step), whole.spelling_at(number)):
             if number != numbers[-1]:
                 return Split(single, _failing(probe, editing.cut(subject, number)))
             rest = (

@@ -3,11 +3,11 @@
 import itertools
 from collections.abc import Iterator
 
-from gatherdiff.generate.builder import ROLES, names_for
+from gatherdiff.generate import calling
+from gatherdiff.generate.builder import names_for
 from gatherdiff.language.program import (
     Call,
     Expression,
-    Literal,
     Name,
     Program,
     Statement,
@@ -17,9 +17,10 @@ from gatherdiff.language.program import (
 )
 
 
-def tidy(program: Program) -> Program:
+def tidy(program: Program, model: Program) -> Program:
+    """It is called as `model` is."""
     statements = _in_order_of_use(_live(_numbered(program)))
-    roles = _roles(statements)
+    roles = calling.roles(Program(tuple(statements)))
     supply: dict[str, Iterator[str]] = {}
     names: dict[str, str] = {}
     for statement in statements:
@@ -29,7 +30,8 @@ def tidy(program: Program) -> Program:
     last = statements[-1]
     if not _writes(last):
         names[last.name] = "out"
-    return Program(tuple(Statement(names[s.name], _renamed(s.value, names)) for s in statements))
+    renamed = (Statement(names[s.name], _renamed(s.value, names)) for s in statements)
+    return calling.called_like(Program(tuple(renamed)), model)
 
 
 def _writes(statement: Statement) -> bool:
@@ -90,24 +92,3 @@ def _in_order_of_use(statements: list[Statement]) -> list[Statement]:
         if not statement.is_input or statement is statements[-1]:
             place(statement)
     return ordered
-
-
-def _roles(statements: list[Statement]) -> dict[str, str]:
-    roles: dict[str, str] = {}
-
-    def visit(node: Expression, role: str) -> None:
-        if isinstance(node, Name):
-            roles.setdefault(node.id, role)
-        elif isinstance(node, Call) and node.operation.indexes:
-            for name in node.operation.names:
-                visit(node[name], role if name == "x" else ROLES.get(name, "value"))
-        else:
-            for child in children(node):
-                visit(child, role)
-
-    for statement in statements:
-        visit(statement.value, "x")
-    for statement in statements:
-        if roles.get(statement.name) == "index" and Literal("bool") in children(statement.value):
-            roles[statement.name] = "mask"
-    return roles

@@ -76,6 +76,7 @@ SPELLINGS = (
     Spelling("flip", "np.flip", "np.flip({x}, {axis})"),
     Spelling("sum", "np.sum", "np.sum({x}, {axis})"),
     Spelling("copy", "np.array", "np.array({x})"),
+    Spelling("base", "np.ndarray.base", "{x}"),
     Spelling("astype", "np.ndarray.astype", "{x}.astype({dtype})"),
     Spelling("zeros_like", "np.zeros_like", "np.zeros_like({x})"),
     Spelling("full_like", "np.full_like", "np.full_like({x}, {v})"),

@@ -206,6 +206,7 @@ GLUE = (
     # An empty tuple of axes would mean all of them.
     Spelling("sum", "paddle.sum", "{x}.sum({axis})", lambda step: step.axis != ()),
     Spelling("copy", "paddle.clone", "{x}.clone()"),
+    Spelling("base", "paddle.view", "{x}", only_in=("eager",)),
     Spelling("astype", "paddle.cast", "{x}.astype({dtype})"),
     Spelling("zeros_like", "paddle.zeros_like", "paddle.zeros_like({x})"),
     Spelling("full_like", "paddle.full_like", "paddle.full_like({x}, {v})"),

@@ -154,6 +154,7 @@ GLUE = (
     # An empty tuple of axes would mean all of them.
     Spelling("sum", "torch.sum", "{x}.sum({axis})", lambda step: step.axis != ()),
     Spelling("copy", "torch.clone", "{x}.clone()"),
+    Spelling("base", "torch.Tensor._base", "{x}"),
     Spelling("astype", "torch.Tensor.to", lambda site: f"{{x}}.to(torch.{site.step.dtype})"),
     Spelling("zeros_like", "torch.zeros_like", "torch.zeros_like({x})"),
     Spelling("full_like", "torch.full_like", "torch.full_like({x}, {v})"),

@@ -77,6 +77,7 @@ _IMPLIED = {
     "index smaller off the axis": ("index differs off the axis",),
     "empty array": ("empty",),
     "0-d index": ("int",),
+    "second call at other sizes": ("second call",),
     "value with extra axes": ("value of another shape",),
     _OUT_OF_RANGE: ("index out of range",),
 }

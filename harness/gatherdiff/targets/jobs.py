@@ -1,0 +1,138 @@
+"""A job: one program in one choice of spellings, with all that a worker needs to call it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from gatherdiff.adapters.adapter import Build, Driver
+from gatherdiff.adapters.contract import promise
+from gatherdiff.adapters.invocation import Argument, Invocation
+from gatherdiff.adapters.lowering import Lowered, Unsupported, lower
+from gatherdiff.generate.companions import companion
+from gatherdiff.language.program import Calling, Program
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.interpreter import Expected, evaluate
+from gatherdiff.oracle.steps import Step
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A tensor that is made before the call."""
+
+    step: Step
+    array: Array
+    floating: bool
+
+
+@dataclass(frozen=True)
+class Job:
+    program: Program
+    expected: Expected
+    lowered: Lowered
+    build: Build
+    # Whether the process must be replaced afterwards.
+    last: bool = False
+
+    @cached_property
+    def calling(self) -> Calling:
+        calling = self.build.mode.honoured(self.program.calling)
+        everything = len(calling.shared) == len(self.expected.inputs)
+        return replace(calling, shared=()) if everything else calling
+
+    @cached_property
+    def floating(self) -> list[str]:
+        """The inputs whose gradients are wanted."""
+        wanted = self.build.mode.backward is not None and self.lowered.differentiable
+        return [name for name, array in self.expected.inputs.items() if wanted and array.floating]
+
+    @cached_property
+    def variables(self) -> Mapping[str, Variable]:
+        """The inputs, then those of the companion that differ, by their names in the source."""
+        parameters = self.lowered.parameters
+        found = {parameters[n]: v for n, v in self._inputs(self.program, self.expected).items()}
+        if not (self.calling.warm_up or self.build.mode.maps):
+            return found
+        other = companion(self.program, self.expected, self.calling.warm_up == "sizes", self._alike)
+        changed = {
+            name
+            for position, name in other.input_names().items()
+            if other.statements[position] != self.program.statements[position]
+        }
+        for name, variable in self._inputs(other, evaluate(other)).items():
+            if name in changed and name not in self.calling.shared:
+                found[f"{parameters[name]}_other_"] = variable
+        return found
+
+    @cached_property
+    def driver(self) -> tuple[str, str | None]:
+        """The source of the forward and the backward pass."""
+        mode, holder = self.build.mode, self.lowered.holder
+        arguments = tuple(map(self._argument, self.expected.inputs))
+        invocation = Invocation(arguments, bool(self.calling.warm_up))
+        # A leaf that wants a gradient cannot be written to, so the caller passes a copy.
+        lines = [f"{a.passed} = {self._copy(a.name)}" for a in arguments if a.passed != a.name]
+        lines.append(_written(mode.forward, invocation))
+        if holder is not None:
+            lines.append(f"out = {self._argument(holder).passed}")
+        backward = mode.backward if self.floating else None
+        return "\n".join(lines), None if backward is None else _written(backward, invocation)
+
+    def pinned(self) -> Program:
+        """The program that runs as this job alone."""
+        return replace(self.lowered.pinned(self.program), calling=self.calling)
+
+    def _inputs(self, program: Program, expected: Expected) -> dict[str, Variable]:
+        return {
+            name: Variable(expected.steps[number], expected.inputs[name], name in self.floating)
+            for name, number in program.input_numbers().items()
+        }
+
+    def _argument(self, name: str) -> Argument:
+        parameter, array = self.lowered.parameters[name], self.expected.inputs[name]
+        passed = parameter
+        other = f"{parameter}_other_" if f"{parameter}_other_" in self.variables else parameter
+        dynamic = set()
+        if self.build.mode.warm_up == "sizes":
+            sizes = zip(array.shape, self.variables[other].array.shape, strict=True)
+            dynamic = {axis for axis, (one, two) in enumerate(sizes) if one != two}
+            read = [s.axis for s in self.expected.steps if s.op == "size" and s.x is array]
+            dynamic |= {axis for axis in range(array.ndim) if {axis, axis - array.ndim} & {*read}}
+        if name in self.calling.in_place:
+            passed, other = f"{parameter}_own_", self._copy(other)
+        floating, shared = name in self.floating, name in self.calling.shared
+        return Argument(
+            parameter,
+            array.dtype,
+            array.shape,
+            floating,
+            passed,
+            other,
+            (*sorted(dynamic),),
+            shared,
+        )
+
+    def _copy(self, code: str) -> str:
+        return str(self.build.spellings["copy"][0].form).format(x=code)
+
+    def _alike(self, other: Program, expected: Expected) -> bool:
+        """Whether the same source runs a companion, under the same rules of the contract."""
+        try:
+            sources = [each.source for each in lower(other, expected, self.build)]
+        except Unsupported:
+            return False
+        return self.lowered.source in sources and self._rulings(other) == self._own_rulings
+
+    @cached_property
+    def _own_rulings(self) -> tuple[object, ...]:
+        return self._rulings(self.program)
+
+    def _rulings(self, program: Program) -> tuple[object, ...]:
+        found = promise(program, self.lowered.spellings, self.build.rules)
+        valid = found.expected.output is not None
+        return valid, found.changed, found.may_raise, found.backward_may_raise
+
+
+def _written(driver: Driver, call: Invocation) -> str:
+    if callable(driver):
+        return driver(call)
+    return driver.format(inputs=call.inputs, others=call.others, floating=call.floating)
