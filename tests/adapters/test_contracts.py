@@ -23,14 +23,25 @@ RULES = [
 ]
 
 
+def specs(name, rule):
+    """Eager on each release that the rule covers, and any other mode on the newest of them."""
+    modes = registry.load(name).modes
+    for mode in rule.modes or ["eager"]:
+        versions = [
+            version
+            for version in map(Version, RELEASES[name])
+            if covers(rule.versions, version)
+            and any(covers(m.versions, version) for m in modes[mode])
+        ]
+        for version in versions if mode == "eager" else versions[-1:]:
+            yield f"{name}=={version}" + f":{mode}" * (mode != "eager")
+
+
 @pytest.mark.parametrize(("name", "rule"), RULES)
 def test_the_example_needs_the_rule(name, rule, target, trials):
     """It passes wherever the rule is in force, and on some release it fails without the rule."""
     needed = []
-    for version in RELEASES[name]:
-        if not covers(rule.versions, Version(version)):
-            continue
-        spec = f"{name}=={version}"
+    for spec in specs(name, rule):
         others = [each for each in target(spec).build.rules if each is not rule]
         for trial in trials(spec, rule.example):
             assert not trial.verdict.is_finding, (spec, trial.outcome)
