@@ -2,6 +2,7 @@
 
 from gatherdiff.adapters.adapter import Adapter
 from gatherdiff.adapters.tensorflow.contract import CONTRACT
+from gatherdiff.adapters.tensorflow.contract.names import ON_VARIABLES, SORTED, UNSORTED
 from gatherdiff.adapters.tensorflow.hazards import may_corrupt
 from gatherdiff.adapters.tensorflow.modes import MODES
 from gatherdiff.adapters.tensorflow.releases import RELEASES
@@ -15,8 +16,11 @@ ADAPTER = Adapter(
     spellings=SPELLINGS,
     contract=CONTRACT,
     kin=(
-        tuple(f"put/scatter_{name}" for name in ("update", "add", "mul", "min", "max")),
-        ("put/unsorted_segment_min", "put/unsorted_segment_max"),
+        ON_VARIABLES,
+        UNSORTED,
+        SORTED,
+        ("getitem/__getitem__", "getitem/strided_slice"),
+        ("setitem", "at"),
         ("scatter_nd",),
         ("take",),
     ),

@@ -1,6 +1,13 @@
 """How a program is run on TensorFlow."""
 
+from dataclasses import replace
+from functools import partial
+
 from gatherdiff.adapters.adapter import Mode
+from gatherdiff.adapters.invocation import Argument, Invocation, listed
+
+# The modes in which the program sees symbolic tensors.
+GRAPHS = ("function", "xla")
 
 
 def _tensor(dtype: str, differentiable: bool) -> str:
@@ -13,26 +20,75 @@ def _array(dtype: str) -> str:
     return dense + ('.astype("float32")' if dtype == "bfloat16" else "")
 
 
-MODES = {
-    "eager": (
-        Mode(
-            # The thread pools start with the first tensor, so the import is safe to fork.
-            imports="import tensorflow as tf",
-            # A GPU is used whenever there is one, and its kernels check no index.
-            setup='tf.config.set_visible_devices([], "GPU")',
-            tuning=(
-                "tf.config.threading.set_intra_op_parallelism_threads(1)\n"
-                "tf.config.threading.set_inter_op_parallelism_threads(1)"
-            ),
-            tensor=_tensor,
-            array=_array,
-            dtype="{tensor}.dtype.name",
-            forward=(
-                "with tf.GradientTape() as tape:\n"
-                "    tape.watch([{floating}])\n"
-                "    out = program({inputs})"
-            ),
-            backward="grads = tape.gradient(out, [{floating}], w)",
-        ),
+def _spec(argument: Argument) -> str:
+    shape = [None if axis in argument.dynamic else n for axis, n in enumerate(argument.shape)]
+    return f"tf.TensorSpec({shape}, tf.{argument.dtype})"
+
+
+def _is_dynamic(call: Invocation) -> bool:
+    return any(each.dynamic for each in call.arguments)
+
+
+def _function(name: str, options: str, call: Invocation) -> str:
+    # A program has no control flow for AutoGraph to convert.
+    return f"tf.function({name}, {'signature_, ' * _is_dynamic(call)}autograph=False{options})"
+
+
+def _forward(options: str, call: Invocation) -> str:
+    lines = [f"signature_ = [{listed(map(_spec, call.arguments))}]"] * _is_dynamic(call)
+    lines.append(f"compiled_ = {_function('program', options, call)}")
+    lines += [f"compiled_({call.others})"] * call.warm_up
+    return "\n".join([*lines, f"out = compiled_({call.inputs})"])
+
+
+def _backward(options: str, call: Invocation) -> str:
+    """With the tape inside, both passes are one graph, as in a training step."""
+    return (
+        f"def gradients_({call.inputs}):\n"
+        "    with tf.GradientTape() as tape:\n"
+        f"        tape.watch([{call.floating}])\n"
+        f"        out = program({call.inputs})\n"
+        f"    return tape.gradient(out, [{call.floating}], w)\n"
+        f"grads = {_function('gradients_', options, call)}({call.inputs})"
     )
+
+
+_EAGER = Mode(
+    # The thread pools start with the first tensor, so the import is safe to fork.
+    imports="import tensorflow as tf",
+    # A GPU is used whenever there is one, and its kernels check no index.
+    setup='tf.config.set_visible_devices([], "GPU")',
+    tuning=(
+        "tf.config.threading.set_intra_op_parallelism_threads(1)\n"
+        "tf.config.threading.set_inter_op_parallelism_threads(1)"
+    ),
+    tensor=_tensor,
+    array=_array,
+    dtype="{tensor}.dtype.name",
+    forward=(
+        "with tf.GradientTape() as tape:\n    tape.watch([{floating}])\n    out = program({inputs})"
+    ),
+    backward="grads = tape.gradient(out, [{floating}], w)",
+)
+
+
+def _graph(options: str, reduction_runs: int) -> Mode:
+    return replace(
+        _EAGER,
+        forward=partial(_forward, options),
+        backward=partial(_backward, options),
+        deadline=30,
+        warm_up="sizes",
+        slow=True,
+        reduction_runs=reduction_runs,
+    )
+
+
+_NUMPY_BEHAVIOR = "tf.experimental.numpy.experimental_enable_numpy_behavior()"
+
+MODES = {
+    "eager": (_EAGER,),
+    "function": (_graph("", 400),),
+    "xla": (_graph(", jit_compile=True", 200),),
+    "numpy": (replace(_EAGER, versions=">=2.5", setup=f"{_EAGER.setup}\n{_NUMPY_BEHAVIOR}"),),
 }

@@ -4,13 +4,25 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gatherdiff.adapters.spellings import PYTHON, Site, Spelling, on_rows, reduces, writes_array
+from gatherdiff.adapters.spellings import (
+    PYTHON,
+    Site,
+    Spelling,
+    on_rows,
+    plain_write,
+    reduces,
+    writes_array,
+)
 from gatherdiff.adapters.tensorflow import strided
+from gatherdiff.adapters.tensorflow.modes import GRAPHS
 from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.interpreter import is_array
+from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
 
 _TNP = "tf.experimental.numpy"
+# By reduction, how the names of the segment functions end.
+SEGMENTS = {"add": "sum", "mul": "prod", "min": "min", "max": "max", "mean": "mean"}
 
 
 def _optional(form: str, name: str) -> Callable[[Site], str]:
@@ -22,15 +34,24 @@ def _reverse(site: Site) -> str:
     return "tf.reverse({x}, " + ("{axis})" if isinstance(site.step.axis, tuple) else "[{axis}])")
 
 
-def _on_variable(reduce: str | None) -> Spelling:
+def _on_variable(
+    op: str, method: str, call: str, when: Callable[[Step], object], variant: str = ""
+) -> Spelling:
+    """A variable cuts the gradient of its first value, and a graph cannot make one on each call."""
+    native, form = f"tf.Variable.{method}", f"tf.Variable({{x}}){call}"
+    return Spelling(op, native, form, when, gradients=False, variant=variant, not_in=GRAPHS)
+
+
+def _rows_of_variable(reduce: str | None) -> Spelling:
     method = f"scatter_{reduce or 'update'}"
-    return Spelling(
-        "put",
-        f"tf.Variable.{method}",
-        f"tf.Variable({{x}}).{method}(tf.IndexedSlices({{v}}, {{index}})).read_value()",
-        lambda step: reduces(reduce)(step) and on_rows(step),
-        gradients=False,
-    )
+    call = f".{method}(tf.IndexedSlices({{v}}, {{index}})).read_value()"
+    return _on_variable("put", method, call, lambda step: reduces(reduce)(step) and on_rows(step))
+
+
+def _coordinates_of_variable(reduce: str | None) -> Spelling:
+    method = f"scatter_nd_{reduce or 'update'}"
+    call = f".{method}({{index}}, {{v}}).read_value()"
+    return _on_variable("scatter_nd", method, call, reduces(reduce))
 
 
 def _by_coordinates(reduce: str | None) -> Spelling:
@@ -38,26 +59,73 @@ def _by_coordinates(reduce: str | None) -> Spelling:
     return Spelling("scatter_nd", native, f"{native}({{x}}, {{index}}, {{v}})", reduces(reduce))
 
 
-def _by_segments(reduce: str) -> Spelling:
-    native = f"tf.math.unsorted_segment_{reduce}"
-    return Spelling(
-        "put",
-        native,
-        f"{native}({{v}}, {{index}}, {{x}}.shape[0])",
-        lambda step: step.reduce == reduce and _only_sizes_the_result(step),
-    )
-
-
-def _only_sizes_the_result(step: Step) -> bool:
-    """A segment reduction never sees `x`, so `v` must supply each row, its shape and its dtype."""
-    if step.include_self or not on_rows(step) or not writes_array(step) or not step.x.ndim:
+def _supplies_slices(step: Step, sliced: int) -> bool:
+    """For a function that never sees `x`: `v` has its dtype, and its axes after the `sliced`."""
+    if not writes_array(step) or step.v.dtype != step.x.dtype or step.x.ndim < sliced:
         return False
-    index = step.index.data if is_array(step.index) else np.array(step.index)
+    index_rank = len(shape_of(step.index)) - (step.op == "scatter_nd")
+    return bool(step.v.shape[index_rank:] == step.x.shape[sliced:])
+
+
+def _adds_to_zeros(step: Step) -> bool:
+    depth = shape_of(step.index)[-1:]
+    zeros = step.reduce == "add" and not step.x.data.any() and step.x.choices is None
+    return zeros and bool(depth) and _supplies_slices(step, *depth)
+
+
+def _into_zeros(site: Site) -> str:
+    """The shape has to be of the index's dtype."""
+    wide = is_array(site.step.index) and site.step.index.dtype == "int64"
+    return "tf.scatter_nd({index}, {v}, tf.shape({x}" + ", tf.int64" * wide + "))"
+
+
+def _by_segments(reduce: str) -> tuple[Spelling, Spelling]:
+    def reduces_rows(step: Step) -> bool:
+        without_self = step.reduce == reduce and not step.include_self
+        return without_self and on_rows(step) and _supplies_slices(step, 1)
+
+    unsorted, ordered = (f"tf.math.{kind}segment_{SEGMENTS[reduce]}" for kind in ("unsorted_", ""))
     return (
-        step.v.dtype == step.x.dtype
-        and step.v.shape == index.shape + step.x.shape[1:]
-        and np.array_equal(np.unique(index), np.arange(step.x.shape[0]))
+        Spelling(
+            "put", unsorted, f"{unsorted}({{v}}, {{index}}, tf.shape({{x}})[0])", reduces_rows
+        ),
+        Spelling(
+            "put",
+            ordered,
+            f"{ordered}({{v}}, {{index}})",
+            lambda step: reduces_rows(step) and _climbs_to_the_last_row(step),
+        ),
     )
+
+
+def _climbs_to_the_last_row(step: Step) -> bool:
+    """The last of the sorted ids is what gives the result its number of rows."""
+    ids = (step.index.data if is_array(step.index) else np.array(step.index)).tolist()
+    is_vector = len(shape_of(step.index)) == 1
+    return is_vector and ids == sorted(ids) and ids[-1:] == [step.x.shape[0] - 1]
+
+
+def _scatters_each_last_axis(step: Step) -> bool:
+    shape = shape_of(step.index)
+    paired = len(shape) == step.x.ndim and shape[:-1] == step.x.shape[:-1]
+    last = step.axis in (-1, step.x.ndim - 1)
+    return plain_write(step) and paired and last and shape_of(step.v) == shape
+
+
+def _masks_after_whole_axes(step: Step) -> bool:
+    """`x[:, mask]`. With the mask alone, the subscript is itself a call of `tf.boolean_mask`."""
+    *whole, mask = as_tuple(step.key) or (None,)
+    is_mask = is_array(mask) and mask.dtype == "bool" and mask.ndim > 0
+    return is_mask and bool(whole) and all(part == slice(None) for part in whole)
+
+
+def _boolean_mask(site: Site) -> str:
+    *whole, (_, mask) = site.parts()
+    return f"tf.boolean_mask({{x}}, {site.code(mask)}, axis={len(whole)})"
+
+
+def _sets_a_slice(step: Step) -> bool:
+    return plain_write(step) and strided.has_basic_key(step)
 
 
 def _masks_every_axis(step: Step) -> bool:
@@ -67,6 +135,9 @@ def _masks_every_axis(step: Step) -> bool:
 
 READS = (
     Spelling("getitem", "tf.Tensor.__getitem__", "{x}[{key}]"),
+    Spelling("getitem", "tf.slice", strided.box, strided.is_a_box),
+    Spelling("getitem", "tf.strided_slice", strided.read, strided.has_basic_key),
+    Spelling("getitem", "tf.boolean_mask", _boolean_mask, _masks_after_whole_axes),
     Spelling(
         "take_along_axis",
         f"{_TNP}.take_along_axis",
@@ -86,7 +157,11 @@ READS = (
         lambda step: not step.batch_dims,
         modes=(None, "clip", "wrap"),
     ),
+    _on_variable("take", "sparse_read", ".sparse_read({index})", on_rows),
     Spelling("gather_nd", "tf.gather_nd", _optional("tf.gather_nd({x}, {index}", "batch_dims")),
+    _on_variable(
+        "gather_nd", "gather_nd", ".gather_nd({index})", lambda s: not s.batch_dims, ":variable"
+    ),
     Spelling("masked_select", "tf.boolean_mask", "tf.boolean_mask({x}, {mask})", _masks_every_axis),
 )
 
@@ -94,9 +169,24 @@ WRITES = (
     Spelling(
         "setitem", "tf.raw_ops.TensorStridedSliceUpdate", strided.update, strided.has_basic_key
     ),
-    *map(_on_variable, (None, "add", "mul", "min", "max")),
-    *map(_by_segments, ("min", "max")),
+    Spelling("at", "tf.raw_ops.TensorStridedSliceUpdate", strided.update, _sets_a_slice),
+    _on_variable("at", "assign", "[{key}].assign({v}).read_value()", _sets_a_slice),
+    _on_variable(
+        "put_along_axis",
+        "batch_scatter_update",
+        ".batch_scatter_update(tf.IndexedSlices({v}, {index})).read_value()",
+        _scatters_each_last_axis,
+    ),
+    *map(_rows_of_variable, (None, "add", "mul", "min", "max")),
+    *(spelling for reduce in SEGMENTS for spelling in _by_segments(reduce)),
     *map(_by_coordinates, (None, "add", "min", "max")),
+    *map(_coordinates_of_variable, (None, "add", "min", "max")),
+    Spelling(
+        "scatter_nd",
+        "tf.scatter_nd",
+        _into_zeros,
+        _adds_to_zeros,
+    ),
     Spelling("masked_fill", "tf.where", "tf.where({mask}, {v}, {x})"),
 )
 
@@ -115,6 +205,8 @@ GLUE = (
     Spelling("full_like", f"{_TNP}.full_like", f"{_TNP}.full_like({{x}}, {{v}})"),
     Spelling("where", "tf.where", "tf.where({mask}, {a}, {b})"),
     Spelling("iota", "tf.range", "tf.range({n}, dtype=tf.int64)"),
+    # In a graph, `x.shape` holds None for an axis that is dynamic or follows a mask.
+    Spelling("size", "tf.shape", "tf.shape({x})[{axis}]", only_in=GRAPHS),
 )
 
 SPELLINGS = (*READS, *WRITES, *GLUE, *PYTHON)

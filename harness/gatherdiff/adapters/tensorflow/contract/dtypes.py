@@ -53,7 +53,7 @@ def _real_part(step: Step) -> Step | None:
 RULES = (
     Rule(
         title="An index must be int32 or int64, which an empty list is not.",
-        on=("take", "take_along_axis", "put", *BY_COORDINATES),
+        on=("take", "take_along_axis", "put", "put_along_axis", *BY_COORDINATES),
         decide=lambda step: _dtype(step.index) not in ("int32", "int64"),
         link=f"{API}/gather",
         example='x = arange((3,), "float32")\ni = array([1], "int8")\nout = take(x, i, 0)',

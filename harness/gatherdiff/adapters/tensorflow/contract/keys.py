@@ -45,7 +45,7 @@ def _scalar_dtypes(step: Step) -> set[str]:
 RULES = (
     Rule(
         title="A list between the brackets is read as a tuple: `x[[0, 1]]` is `x[0, 1]`.",
-        on=("getitem",),
+        on=("getitem/__getitem__",),
         decide=lambda step: isinstance(step.key, list) and step.but(key=tuple(step.key)),
         link=_GETITEM,
         example='x = arange((2, 3), "float32")\nout = x[[0, 1]]',
@@ -55,14 +55,14 @@ RULES = (
             "There is no advanced indexing: a key is one mask with at least one axis, or else "
             "ints, slices, `None` and `...`."
         ),
-        on=("getitem",),
+        on=("getitem/__getitem__",),
         decide=_advanced_key,
         link=_GETITEM,
         example='x = arange((2, 3), "float32")\nout = x[:, [0, 1]]',
     ),
     Rule(
         title="A Python bool beside other parts of a key is the int 0 or 1, not a mask.",
-        on=("getitem",),
+        on=("getitem/__getitem__",),
         decide=_bools_as_ints,
         link=_GETITEM,
         example='x = arange((2, 3), "float32")\nout = x[:, True]',

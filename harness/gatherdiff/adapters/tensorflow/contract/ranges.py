@@ -2,11 +2,11 @@
 
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
-from gatherdiff.adapters.tensorflow.contract.names import API, BY_COORDINATES, ON_VARIABLES
+from gatherdiff.adapters.tensorflow.contract.names import API, BY_COORDINATES, ON_VARIABLES, SORTED
 from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.steps import Step
 
-_GATHERS = ("take/gather", "take/embedding_lookup")
+_BY_INDEX = ("take/gather", "take/embedding_lookup", "take/sparse_read", "put_along_axis")
 
 
 def _clips(step: Step) -> Step | None:
@@ -34,7 +34,7 @@ RULES = (
     ),
     Rule(
         title="A gather or a scatter counts no index from the end: a negative one is out of range.",
-        on=(*_GATHERS, *ON_VARIABLES, *BY_COORDINATES),
+        on=(*_BY_INDEX, *SORTED, *ON_VARIABLES, *BY_COORDINATES),
         decide=conditions.negative_index,
         link=f"{API}/gather",
         example='x = arange((3,), "float32")\nout = take(x, [-1], 0, via="gather")',

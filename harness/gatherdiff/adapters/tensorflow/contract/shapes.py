@@ -4,7 +4,7 @@ import numpy as np
 
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
-from gatherdiff.adapters.tensorflow.contract.names import API, ON_VARIABLES
+from gatherdiff.adapters.tensorflow.contract.names import API, ON_VARIABLES, SLICE_WRITES
 from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.steps import Step
@@ -69,14 +69,14 @@ RULES = (
     ),
     Rule(
         title="A value with more axes than the slice that it is written to has no gradient.",
-        on=("setitem",),
+        on=SLICE_WRITES,
         decide=lambda step: _extra_axes(step) > 0 and Ruling.BACKWARD_MAY_RAISE,
         link=_SLICE_UPDATE,
         example='y = arange((3,), "float32")\nv = array([[7, 8]], "float32")\ny[:2] = v',
     ),
     Rule(
         title="A value loses its leading axes of size 1, even in `+=` or for one element.",
-        on=("setitem",),
+        on=SLICE_WRITES,
         decide=conditions.drops_leading_ones,
         link=_SLICE_UPDATE,
         example='y = arange((3,), "int32")\ny[:2] += array([[7, 8]], "int32")',
@@ -84,7 +84,7 @@ RULES = (
     ),
     Rule(
         title="A value of the wrong shape may go unnoticed when the slice is empty.",
-        on=("setitem",),
+        on=SLICE_WRITES,
         decide=_misfits_nothing,
         link=_SLICE_UPDATE,
         example='y = arange((3,), "int32")\ny[:0] = [7, 8]',
