@@ -3,7 +3,7 @@
 import pytest
 
 from gatherdiff.adapters import registry
-from gatherdiff.generate.programs import Stream
+from gatherdiff.generate.stream import Stream
 from gatherdiff.judge.trials import Subject, attempt, verdict_of
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.operations import INDEXING

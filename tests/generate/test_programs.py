@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from gatherdiff.errors import UsageError
 from gatherdiff.generate.choices import Choices
-from gatherdiff.generate.programs import Stream, draw_program, operations
+from gatherdiff.generate.programs import draw_program, operations
+from gatherdiff.generate.stream import Stream
 from gatherdiff.judge.trials import Subject
 from gatherdiff.language.operations import INDEXING, OPERATIONS
 from gatherdiff.language.parser import parse

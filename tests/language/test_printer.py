@@ -2,7 +2,7 @@
 
 import pytest
 
-from gatherdiff.generate.programs import Stream
+from gatherdiff.generate.stream import Stream
 from gatherdiff.language.files import read_cases, shipped_cases
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show

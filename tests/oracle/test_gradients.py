@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from gatherdiff.generate.programs import Stream
+from gatherdiff.generate.stream import Stream
 from gatherdiff.language import dtypes
 from gatherdiff.language.parser import parse
 from gatherdiff.oracle.arrays import Array

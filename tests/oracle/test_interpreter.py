@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import loop_reference
-from gatherdiff.generate.programs import Stream
+from gatherdiff.generate.stream import Stream
 from gatherdiff.language.operations import INDEXING
 from gatherdiff.language.parser import parse
 from gatherdiff.language.program import ProgramError

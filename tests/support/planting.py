@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gatherdiff.adapters import registry
 from gatherdiff.campaign.running import Plan, run
-from gatherdiff.generate.programs import Stream
+from gatherdiff.generate.stream import Stream
 from gatherdiff.language.parser import parse
 from gatherdiff.oracle.interpreter import evaluate
 from gatherdiff.targets.environments import interpreter_for

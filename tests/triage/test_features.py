@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from gatherdiff.generate.programs import Stream
+from gatherdiff.generate.stream import Stream
 from gatherdiff.judge.trials import Subject
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from gatherdiff.campaign.running import Plan, run
-from gatherdiff.generate.programs import Stream
+from gatherdiff.generate.stream import Stream
 from gatherdiff.language.files import read_case, shipped_cases
 from gatherdiff.language.parser import parse
 from planting import TORCH, interpreter, planted_python

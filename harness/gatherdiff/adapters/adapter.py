@@ -83,6 +83,10 @@ class Mode:
     reduction_runs: int = 400
     """The most candidates that are run to reduce one finding."""
 
+    @property
+    def has_callings(self) -> bool:
+        return bool(self.warm_up or self.maps or self.writes_arguments)
+
     def honoured(self, calling: Calling) -> Calling:
         """The part of a way of calling that means something in this mode."""
         return replace(

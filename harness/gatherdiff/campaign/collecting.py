@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from gatherdiff.campaign.lanes import ChangeLane, TargetLane
-from gatherdiff.campaign.results import Change, Finding, Status, TargetResult, Variant
+from gatherdiff.campaign.results import Change, Coverage, Finding, Status, TargetResult, Variant
+from gatherdiff.generate.edges import Edge
 from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.descriptions import describe_expected, describe_outcome
 from gatherdiff.judge.verdicts import Verdict
@@ -24,7 +25,7 @@ def failed_target(target: Target, error: str) -> TargetResult:
 
 
 def target_result(lane: TargetLane, cases: int, error: str | None) -> TargetResult:
-    target = lane.target
+    target, traits = lane.target, lane.covered.traits
     return TargetResult(
         target=target.label,
         version=target.version,
@@ -39,6 +40,10 @@ def target_result(lane: TargetLane, cases: int, error: str | None) -> TargetResu
             spelling: {str(key): count for key, count in sorted(counts.items())}
             for spelling, counts in sorted(lane.spellings.items())
         },
+        coverage=Coverage(
+            pairs=len(lane.covered.pairs),
+            traits={str(name): traits[name] for name in sorted({*Edge, *traits})},
+        ),
         error=error,
     )
 

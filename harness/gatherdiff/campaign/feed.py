@@ -1,15 +1,12 @@
 """The programs of a run, by position: first the cases, then the generated stream."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
-from gatherdiff.generate.programs import Stream
+from gatherdiff.adapters.adapter import Mode
+from gatherdiff.generate.stream import Stream
 from gatherdiff.judge.trials import Subject
 from gatherdiff.language.program import Program
 from gatherdiff.triage.known import check_header
-
-# Targets that run at about the same speed share one evaluation of each program.
-_CACHED = 2048
 
 
 class Feed:
@@ -17,11 +14,17 @@ class Feed:
         for case in cases:
             check_header(case)
         self._cases = [Subject.of(case) for case in cases]
-        self._generated = lru_cache(_CACHED)(lambda number: Subject.of(stream.called(number)))
+        self.stream = stream
         self.cases = len(cases)
         # How far lanes may go for now. None if only time stops them.
         self.end: int | None = self.cases
 
-    def __getitem__(self, position: int) -> Subject:
-        number = position - self.cases
-        return self._cases[position] if number < 0 else self._generated(number)
+    def subject(self, position: int, mode: Mode) -> Subject:
+        if position < self.cases:
+            return self._cases[position]
+        drawn = self.stream.drawn(position - self.cases)
+        return Subject(drawn.called if mode.has_callings else drawn.program, drawn.expected)
+
+    def traits(self, position: int) -> dict[int, frozenset[str]] | None:
+        """None for a case."""
+        return None if position < self.cases else self.stream.drawn(position - self.cases).traits

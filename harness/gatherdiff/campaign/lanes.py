@@ -4,10 +4,11 @@ import time
 from collections import Counter, defaultdict, deque
 from functools import partial
 
+from gatherdiff.campaign.covering import Covered, Picker
 from gatherdiff.campaign.feed import Feed
 from gatherdiff.campaign.scheduling import Clock, Lane, Task
 from gatherdiff.judge.changes import digest
-from gatherdiff.judge.trials import Trial, jobs_for, judged
+from gatherdiff.judge.trials import Trial, judged
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.target import Target
@@ -32,13 +33,14 @@ class TargetLane(Lane):
         self.findings = Findings(target.build, clock.out_of_time)
         self.counts: Counter[Verdict] = Counter()
         self.spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.covered, self._picker = Covered(), Picker(target.build, feed)
         self.skipped = 0
         # Every program before this position has its verdict.
         self.settled = 0
         self.listeners: list[deque[Summary]] = []
         self._feed, self._clock, self._backlog = feed, clock, jobs + 1
         self._issued, self._batch, self._settling = 0, 4, False
-        # By first position, in order. None while it runs; a program is None if it was avoided.
+        # By first position, in order. None while it runs; a program is None if it was skipped.
         self._batches: dict[int, list[list[Trial] | None] | None] = {}
 
     def task(self) -> Task | None:
@@ -57,22 +59,22 @@ class TargetLane(Lane):
 
     def _avoids(self, position: int, job: Job) -> bool:
         number = position - self._feed.cases
-        return number >= 0 and self.findings.avoids(self._feed[position], job, number)
+        return number >= 0 and self.findings.avoids(job, number)
 
     def _run(self, positions: range) -> None:
         build = self.target.build
         with self.target.worker() as worker:
             start = time.monotonic()
-            subjects = [self._feed[position] for position in positions]
-            offered = [jobs_for(subject, build) for subject in subjects]
+            subjects = [self._feed.subject(position, build.mode) for position in positions]
+            offered = [self._picker.jobs(position) for position in positions]
             chosen = [
-                [job for job in jobs if not self._avoids(position, job)]
+                [job for job in jobs or () if not self._avoids(position, job)]
                 for position, jobs in zip(positions, offered, strict=True)
             ]
             outcomes = iter(worker.run([job for jobs in chosen for job in jobs]))
         self._batches[positions.start] = [
             [judged(subject, job, next(outcomes), build) for job in jobs]
-            if jobs or not any_
+            if jobs or any_ == []
             else None
             for subject, jobs, any_ in zip(subjects, chosen, offered, strict=True)
         ]
@@ -105,7 +107,9 @@ class TargetLane(Lane):
             with self.target.worker() as worker:
                 verdicts = self.findings.settle(worker, trials, is_case)
         self.counts[min(verdicts, key=lambda it: it.rank, default=Verdict.UNSUPPORTED)] += 1
+        traits = self._feed.traits(self.settled)
         for trial, verdict in zip(trials, verdicts, strict=True):
+            self.covered.add(trial.job, traits or {})
             for spelling in set(trial.spellings):
                 self.spellings[spelling][verdict] += 1
                 if verdict is Verdict.AGREES and trial.outcome.grads is not None:
@@ -141,7 +145,7 @@ class ChangeLane(Lane):
             self._position += 1
 
     def _sort(self, position: int) -> None:
-        subject = self._feed[position]
+        subject = self._feed.subject(position, self.new.build.mode)
         with self.old.worker() as old, self.new.worker() as new:
             probe = ChangeProbe(old, new)
             for sighting in probe.look(subject):

@@ -13,6 +13,13 @@ FILE = "results.json"
 Status = Literal["new", "known", "fixed"]
 
 
+class Coverage(msgspec.Struct, frozen=True, kw_only=True):
+    # The distinct pairs among spellings and traits that met in one call.
+    pairs: int = 0
+    # For each trait, the runs that had it. An edge that no run had is listed with 0.
+    traits: dict[str, int] = {}
+
+
 class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     target: str
     # None if it would not start.
@@ -25,10 +32,12 @@ class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     numpy: str | None = None
     # How far it got along the generated stream.
     programs: int = 0
-    # Programs that were not run, for having the trigger of a crash or hang already found.
+    # Programs that were not run: they had the trigger of a crash or hang already found, or added
+    # nothing to a slow target's coverage.
     skipped: int = 0
     # For each spelling, its runs by verdict, and under `gradients` those that agree on them too.
     spellings: dict[str, dict[str, int]] = {}
+    coverage: Coverage = Coverage()
     error: str | None = None
 
 

@@ -14,7 +14,7 @@ from gatherdiff.campaign.lanes import ChangeLane, TargetLane
 from gatherdiff.campaign.results import Run
 from gatherdiff.campaign.scheduling import Clock, drive
 from gatherdiff.errors import RunError
-from gatherdiff.generate.programs import Stream
+from gatherdiff.generate.stream import Stream
 from gatherdiff.language.program import Program
 from gatherdiff.targets.target import DEFAULT_MEMORY, Target
 

@@ -18,7 +18,8 @@ def generate(
     import json
 
     from gatherdiff.campaign.settings import load
-    from gatherdiff.generate.programs import Stream, operations
+    from gatherdiff.generate.programs import operations
+    from gatherdiff.generate.stream import Stream
     from gatherdiff.language.printer import show
 
     settings = load(Path.cwd())

@@ -45,7 +45,8 @@ def run(
     from gatherdiff.campaign import running
     from gatherdiff.campaign.settings import load
     from gatherdiff.cli.progress import Bars
-    from gatherdiff.generate.programs import Stream, operations
+    from gatherdiff.generate.programs import operations
+    from gatherdiff.generate.stream import Stream
     from gatherdiff.language.files import read_cases, shipped_cases
     from gatherdiff.report import folder
     from gatherdiff.report.terminal import run_summary

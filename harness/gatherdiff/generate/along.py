@@ -3,17 +3,19 @@
 from gatherdiff.generate import operands
 from gatherdiff.generate.builder import step_of
 from gatherdiff.generate.choices import Choices
+from gatherdiff.generate.edges import Edge
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.steps import Step
 
 
 def _addressing(op: str, draw: Choices, x: Array, mode: str | None) -> Step:
-    axis = operands.axis(draw, x.ndim)
+    huge = operands.is_huge(x.shape)
+    axis = x.shape.index(max(x.shape)) if huge else operands.axis(draw, x.ndim)
     along, limit = axis % x.ndim, x.shape[axis]
     shape = list(x.shape)
     for k, size in enumerate(x.shape):
         if k == along:
-            shape[k] = operands.related(draw, min(size, 6)) if size else 0
+            shape[k] = operands.index_count(draw, size) if size else 0
         elif op in ("gather", "scatter"):
             shape[k] = operands.related(draw, size, larger=False)
         elif draw.chance(25):
@@ -30,7 +32,9 @@ def _read(op: str, draw: Choices, x: Array, modes: int) -> Step:
 def _write(op: str, draw: Choices, x: Array) -> Step:
     step = _addressing(op, draw, x, operands.mode(draw, 1, writing=True))
     reduce = operands.reduction(draw, x, replace=35)
-    return step.but(reduce=reduce, include_self=reduce is None or not draw.chance(22))
+    return step.but(
+        reduce=reduce, include_self=reduce is None or not draw.edge(Edge.WITHOUT_SELF, 22)
+    )
 
 
 def gather(draw: Choices, x: Array) -> Step:
@@ -43,10 +47,10 @@ def take_along_axis(draw: Choices, x: Array) -> Step:
 
 def scatter(draw: Choices, x: Array) -> Step:
     step = _write("scatter", draw, x)
-    if draw.chance(12):
+    if draw.edge(Edge.SCALAR_VALUE, 12):
         return step.but(src=operands.scalar(draw, x, step.reduce))
     shape = step.index.shape
-    if draw.chance(20):
+    if draw.edge(Edge.BROADCAST_VALUE, 20):
         shape = tuple(operands.related(draw, size, smaller=False) for size in shape)
     return step.but(src=operands.array_value(draw, x, shape, step.reduce))
 

@@ -1,11 +1,11 @@
 """Pushing a valid step one step over a precondition. Nothing here knows any operation."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from gatherdiff.generate.choices import Choices
+from gatherdiff.generate.sharing import operands_of, swapped
 from gatherdiff.oracle.arrays import Array, Data, Invalid, Refused, Undetermined
 from gatherdiff.oracle.indices import indices, reindexed
 from gatherdiff.oracle.keys import as_tuple
@@ -41,6 +41,15 @@ def _bound(draw: Choices, step: Step) -> Step:
     return reindexed(step, one_over)
 
 
+def _shorter(draw: Choices, step: Step) -> Step:
+    """The array loses all of one axis, or a little of it, and its operands stay as they were."""
+    if not step.x.size or not step.x.ndim:
+        return step
+    axis = draw.integer(0, step.x.ndim - 1)
+    kept = draw.pick((0, step.x.shape[axis] - 1))
+    return step.but(x=Array(np.take(step.x.data, np.arange(kept), axis)))
+
+
 def _axis(draw: Choices, step: Step) -> Step:
     if step.get("axis") is not None:
         return step.but(axis=draw.pick((step.x.ndim, -step.x.ndim - 1)))
@@ -56,20 +65,10 @@ def _operand(change: Callable[[Choices, Data], Data]) -> Callable[[Choices, Step
     """Change one array other than `x`, be it an argument or a part of the key."""
 
     def mutate(draw: Choices, step: Step) -> Step:
-        found: list[Any] = [*as_tuple(step.get("key"))]
-        found += [step.get(name) for name in ("index", "mask", "v", "src")]
-        arrays = [each for each in found if isinstance(each, Array) and each is not step.x]
-        if not arrays:
+        if not (arrays := operands_of(step)):
             return step
         old = draw.pick(arrays)
-        new = Array(change(draw, old.data))
-
-        def swapped(value: Any) -> Any:
-            if isinstance(value, tuple):
-                return tuple(map(swapped, value))
-            return new if value is old else value
-
-        return step.but(**{name: swapped(value) for name, value in step.arguments.items()})
+        return swapped(step, old, Array(change(draw, old.data)))
 
     return mutate
 
@@ -97,4 +96,11 @@ def _dtype(draw: Choices, data: Data) -> Data:
     return data.astype(draw.pick(("float32", "int64" if data.dtype.kind == "b" else "bool")))
 
 
-_MUTATIONS = {_bound: 6, _operand(_size): 8, _operand(_rank): 5, _operand(_dtype): 1, _axis: 1}
+_MUTATIONS = {
+    _bound: 7,
+    _operand(_size): 8,
+    _shorter: 2,
+    _operand(_rank): 5,
+    _operand(_dtype): 1,
+    _axis: 1,
+}

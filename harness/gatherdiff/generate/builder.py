@@ -46,20 +46,19 @@ def creation(array: Array) -> Call:
     shape, dtype = array.shape, array.dtype
     if not array.size or (array.size > 6 and not array.data.any()):
         return call("zeros", shape=shape, dtype=dtype)
-    values = array.plain().tolist()
-    if array.floating:
-        values = _whole(values)
-    start = np.ravel(np.array(values, object))[0]
+    plain = array.plain()
+    start = _whole(plain.item(0))
     if array.size > 1 and dtype != "bool" and _counts_up(array, start):
         start = int(start.real) if isinstance(start, complex) and not start.imag else start
         return call("arange", shape=shape, dtype=dtype, start=start)
-    return call("array", values=values, dtype=dtype)
+    return call("array", values=_whole(plain.tolist()), dtype=dtype)
 
 
 def _whole(values: Any) -> Any:
     if isinstance(values, list):
         return [_whole(value) for value in values]
-    return int(values) if values.is_integer() and abs(values) < 2**53 else values
+    whole = isinstance(values, float) and values.is_integer() and abs(values) < 2**53
+    return int(values) if whole else values
 
 
 def _counts_up(array: Array, start: Any) -> bool:
@@ -110,7 +109,12 @@ class Builder:
 
     def step(self, step: Step, name: str, present: Presenter | None = None) -> Name:
         """Add the statement for `step`, after the inputs that it needs."""
+        made = self.call(step, present)
+        written = made["x"] if step.op == "setitem" else Name(name)
+        assert isinstance(written, Name)
+        return self.assign(written.id, made)
 
+    def call(self, step: Step, present: Presenter | None = None) -> Call:
         def node(value: Any, role: str) -> Any:
             if isinstance(value, tuple):
                 return tuple(node(item, role) for item in value)
@@ -127,9 +131,11 @@ class Builder:
             parameter: expression(node(value, ROLES.get(parameter, "value")))
             for parameter, value in step.arguments.items()
         }
-        written = arguments["x"] if step.op == "setitem" else Name(name)
-        assert isinstance(written, Name)
-        return self.assign(written.id, call(step.op, **arguments))
+        return call(step.op, **arguments)
+
+    def indices(self) -> list[Array]:
+        """The inputs that have served as an index or a mask."""
+        return [array for array, name in self._named.items() if name[0] in "ijkm"]
 
 
 def step_of(op: str, **given: Any) -> Step:

@@ -50,7 +50,7 @@ def called(
     program: Program, warm_up: str | None, shared: Collection[str], in_place: bool
 ) -> Program:
     """The program with the inputs of some roles shared, and perhaps all of its writes in place."""
-    inputs, found = list(program.input_names().values()), roles(program)
+    inputs, found = list(program.input_names().values()), roles(program) if shared else {}
     unmapped = tuple(name for name in inputs if found.get(name, "x") in shared)
     written = {
         statement.name

@@ -2,13 +2,20 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
 
 
+_AIMED_PERCENT = 60
+
+
 class Choices(ABC):
+    # The edges and operations that this program should have, and the edges that it must not.
+    aims: Collection[str] = ()
+    banned: Collection[str] = ()
+
     @abstractmethod
     def integer(self, low: int, high: int) -> int:
         """From `low` to `high`, both included."""
@@ -27,6 +34,23 @@ class Choices(ABC):
                 return option
         raise ValueError("every weight is zero")
 
+    def edge(self, name: str, percent: int) -> bool:
+        """A chance that steering raises or takes away."""
+        if name in self.aims:
+            return self.chance(max(percent, _AIMED_PERCENT))
+        return name not in self.banned and self.chance(percent)
+
+    def steered(self, weights: Mapping[T, int], edges: Mapping[T, str]) -> T:
+        """Like `weighted`, where some options lead to an edge."""
+        aimed = {o: weights[o] for o, edge in edges.items() if edge in self.aims and weights.get(o)}
+        if aimed and self.chance(_AIMED_PERCENT):
+            return self.weighted(aimed)
+        option = self.weighted(weights)
+        if edges.get(option) in self.banned:
+            allowed = {o: n for o, n in weights.items() if n and edges.get(o) not in self.banned}
+            return self.weighted(allowed or weights)
+        return option
+
     def sample(self, size: int, count: int) -> list[int]:
         """`count` distinct numbers below `size`, in any order."""
         pool = list(range(size))
@@ -34,7 +58,8 @@ class Choices(ABC):
 
 
 class Seeded(Choices):
-    def __init__(self, seed: str) -> None:
+    def __init__(self, seed: str, aims: Collection[str] = (), banned: Collection[str] = ()) -> None:
+        self.aims, self.banned = aims, banned
         # `random()` is the one method whose sequence Python keeps across releases.
         self._random = random.Random(seed).random
 

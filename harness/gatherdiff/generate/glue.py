@@ -1,16 +1,14 @@
-"""The statements between indexing statements, and other ways for an operand to arrive."""
+"""The statements between indexing statements."""
 
 import math
 from collections.abc import Callable
 
-import numpy as np
-
 from gatherdiff.generate import operands
-from gatherdiff.generate.builder import Builder, creation
+from gatherdiff.generate.builder import Builder
 from gatherdiff.generate.choices import Choices
 from gatherdiff.language import dtypes
 from gatherdiff.language.operations import COMPARISONS
-from gatherdiff.language.program import Call, Expression, Name, call
+from gatherdiff.language.program import Call, Name, call
 from gatherdiff.oracle.arrays import Array
 
 _ROOM = 300
@@ -22,24 +20,6 @@ def between(draw: Choices, builder: Builder, name: Name, x: Array) -> Call:
     while (made := (make := draw.weighted(untried))(draw, builder, name, x)) is None:
         del untried[make]
     return made
-
-
-def present(draw: Choices, builder: Builder, array: Array, role: str) -> Expression:
-    """Mostly an input; else a constant, a computed array, or one stored in another order."""
-    form = draw.weighted({"input": 86, "constant": 4, "transposed": 6, "computed": 4})
-    data = array.data
-    if form == "constant" and array.size <= 12:
-        return creation(array)
-    if form == "transposed" and array.ndim > 1:
-        axes = tuple(reversed(range(array.ndim)))
-        return call("transpose", x=builder.input(Array(data.T.copy()), role), axes=axes)
-    if form == "computed" and array.dtype == "bool":
-        return call("greater", a=builder.input(Array(data.astype(np.int64)), "index"), b=0)
-    if form == "computed" and array.dtype in dtypes.SIGNED:
-        if array.dtype == "int64" and np.array_equal(data, np.arange(array.size)):
-            return call("iota", n=array.size)
-        return call("add", a=builder.input(Array(np.asarray(data - 1)), role), b=1)
-    return builder.input(array, role)
 
 
 def _other(draw: Choices, builder: Builder, x: Array, shape: tuple[int, ...]) -> Name:

@@ -3,6 +3,7 @@
 from gatherdiff.generate import operands
 from gatherdiff.generate.builder import step_of
 from gatherdiff.generate.choices import Choices
+from gatherdiff.generate.edges import Edge
 from gatherdiff.oracle.arrays import Array, Shape
 from gatherdiff.oracle.steps import Step
 
@@ -23,7 +24,7 @@ def masked_fill(draw: Choices, x: Array) -> Step:
     mask = Array(operands.flags(draw, _within(draw, x)))
     v = (
         operands.array_value(draw, x, (), None)
-        if draw.chance(35)
+        if not draw.edge(Edge.SCALAR_VALUE, 65)
         else operands.scalar(draw, x, None)
     )
     return step_of("masked_fill", x=x, mask=mask, v=v)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gatherdiff.generate.choices import Choices
+from gatherdiff.generate.edges import Edge
 from gatherdiff.language import dtypes
 from gatherdiff.oracle import glue
 from gatherdiff.oracle.arrays import Array, Shape
@@ -15,16 +16,43 @@ _DTYPES = _COMMON | {name: 1 for name in dtypes.ALL if name not in _COMMON}
 _INDEX_DTYPES = {"int64": 112, "int32": 30} | {
     name: 1 for name in dtypes.INTEGER if name not in ("int64", "int32")
 }
-_RANKS = {1: 50, 2: 76, 3: 48, 4: 14, 5: 4, 6: 1, 0: 4}
-_SIZES = {2: 56, 3: 56, 1: 24, 4: 32, 5: 16, 6: 6, 7: 5, 0: 3}
-# Just past the widths of vector registers and of 8-bit indices.
-_LONG_SIZES = (9, 17, 33, 65, 129, 257)
+_DTYPE_EDGES = dict.fromkeys((*dtypes.INTEGER, "bool"), Edge.INTEGERS) | dict.fromkeys(
+    (*dtypes.HALF, *dtypes.COMPLEX), Edge.RARE_DTYPE
+)
+_INDEX_EDGES = {name: Edge.NARROW_INDEX for name in dtypes.INTEGER if name[-2:] in ("t8", "16")}
+_RANKS = {1: 54, 2: 76, 3: 44, 4: 12, 5: 2, 6: 1, 7: 1, 8: 1, 0: 4}
+_RANK_EDGES = {0: Edge.NO_AXES} | dict.fromkeys((5, 6, 7, 8), Edge.HIGH_RANK)
+_INDEX_RANK_EDGES = {0: Edge.SCALAR_INDEX, 2: Edge.WIDE_INDEX, 3: Edge.WIDE_INDEX}
+_SIZES = {2: 56, 3: 56, 1: 24, 4: 32, 5: 16, 6: 6, 7: 5, 0: 2}
+# At and just past the widths of vector registers, then past the range of 8-bit indices.
+_LONG_SIZES = (8, 9, 16, 17, 33, 65, 129, 130, 257)
+# Past the range of 16-bit indices, and the size from which kernels split their work.
+_HUGE_SIZES = (32_769, 32_769, 65_537)
 # Few enough that `arange` stays distinct and exact in 8 bits, with room for written values.
 _NARROW, _FEW, _MANY = ("int8", "uint8", "bfloat16"), 60, 600
 
 
 def size(draw: Choices) -> int:
     return draw.weighted(_SIZES)
+
+
+def is_huge(of_shape: Shape) -> bool:
+    """Too large for an operand of this shape to be written out."""
+    return math.prod(of_shape) > 8 * _MANY
+
+
+def index_count(draw: Choices, limit: int) -> int:
+    """How many indices to draw for an axis."""
+    if draw.edge(Edge.EMPTY_INDEX, 1):
+        return 0
+    if draw.edge(Edge.LONG_INDEX, 1):
+        return draw.pick(_LONG_SIZES[:5])
+    return related(draw, min(limit, 6))
+
+
+def index_shape(draw: Choices, limit: int, ranks: dict[int, int], most: int) -> Shape:
+    rank = draw.steered(ranks, _INDEX_RANK_EDGES)
+    return indexable((index_count(draw, limit),) if rank == 1 else shape(draw, rank, most), limit)
 
 
 def related(draw: Choices, to: int, larger: bool = True, smaller: bool = True) -> int:
@@ -46,17 +74,26 @@ def _shrunk(sizes: list[int], most: int) -> Shape:
 
 
 def dtype(draw: Choices) -> str:
-    return draw.weighted(_DTYPES)
+    return draw.steered(_DTYPES, _DTYPE_EDGES)
 
 
 def source(draw: Choices) -> Array:
     """The array that a program starts from."""
-    kind, rank = dtype(draw), draw.weighted(_RANKS)
+    kind, rank = dtype(draw), draw.steered(_RANKS, _RANK_EDGES)
     sizes = [size(draw) for _ in range(rank)]
     most = _FEW if kind in _NARROW else _MANY
-    if rank and most == _MANY and draw.chance(4):
-        sizes = [min(each, 2) for each in sizes]
-        sizes[draw.integer(0, rank - 1)] = draw.pick(_LONG_SIZES)
+    if rank and most == _MANY and draw.edge(Edge.LONG_AXIS, 4):
+        sizes = [min(each, 2 if rank < 4 else 1) for each in sizes]
+        sizes[draw.integer(0, rank - 1)], most = draw.pick(_LONG_SIZES), 2 * _MANY
+    # Only when it is aimed at, and not always then, since it costs as much as fifty programs.
+    elif (
+        kind in ("float32", "float64", "int64") and draw.edge(Edge.HUGE_AXIS, 0) and draw.chance(20)
+    ):
+        most = draw.pick(_HUGE_SIZES)
+        sizes = draw.pick(([most], [most], [most, 1], [1, most]))
+    for edge, special in ((Edge.SIZE_ONE, 1), (Edge.EMPTY_AXIS, 0)):
+        if sizes and draw.edge(edge, 0):
+            sizes[draw.integer(0, len(sizes) - 1)] = special
     start = draw.weighted({0: 3, 1: 6, -2: kind not in dtypes.UNSIGNED})
     return counted(draw, _shrunk(sizes, most), kind, start)
 
@@ -88,7 +125,7 @@ def axis(draw: Choices, ndim: int) -> int:
 
 def mode(draw: Choices, percent: int, writing: bool) -> str | None:
     options = ("clip", "wrap", "drop" if writing else "fill")
-    return draw.pick(options) if draw.chance(percent) else None
+    return draw.pick(options) if draw.edge(Edge.MODE, percent) else None
 
 
 def fill_value(draw: Choices, x: Array, chosen: str | None) -> int | None:
@@ -104,14 +141,14 @@ def places(draw: Choices, of_shape: Shape, limit: int, along: int | None, loose:
     run = count if along is None else of_shape[along]
     if loose:
         values = [draw.integer(-limit - 2, limit + 1) for _ in range(count)]
-    elif 0 < run <= limit and draw.chance(55):
+    elif 0 < run <= limit <= _MANY and not draw.edge(Edge.REPEATED_INDEX, 45):
         values = [value for _ in range(count // run) for value in draw.sample(limit, run)]
     else:
         values = [draw.integer(0, max(limit - 1, 0)) for _ in range(count)]
     if values and limit > 8 and not loose and draw.chance(50):
         # On a long axis, chance alone seldom reaches the end.
         values[draw.integer(0, count - 1)] = limit - 1
-    if not loose and draw.chance(18):
+    if not loose and draw.edge(Edge.NEGATIVE_INDEX, 18):
         values = [value - limit * draw.chance(60) for value in values]
     data = np.array(values, np.int64)
     if along is None:
@@ -121,8 +158,11 @@ def places(draw: Choices, of_shape: Shape, limit: int, along: int | None, loose:
 
 
 def index_array(draw: Choices, data: Any) -> Array:
-    narrowed = data.astype(draw.weighted(_INDEX_DTYPES))
-    return Array(narrowed if np.array_equal(narrowed, data) else data)
+    """An index that its dtype cannot hold moves towards 0, which keeps it on the axis."""
+    kind = draw.steered(_INDEX_DTYPES, _INDEX_EDGES)
+    if kind[-2:] in ("32", "64") and kind in dtypes.SIGNED:
+        return Array(data.astype(kind))
+    return Array(np.clip(data, np.iinfo(kind).min, min(np.iinfo(kind).max, 2**62)).astype(kind))
 
 
 def indexable(of_shape: Shape, limit: int) -> Shape:
@@ -152,7 +192,7 @@ def array_value(draw: Choices, x: Array, of_shape: Shape, reduce: str | None) ->
     kind = dtype(draw) if draw.chance(3) and x.dtype in dtypes.FLOATING else x.dtype
     if kind in dtypes.COMPLEX and x.dtype not in dtypes.COMPLEX:
         kind = x.dtype
-    if kind == "bool" or reduce in (None, "add", "mean"):
+    if kind == "bool" or reduce in (None, "add", "mean") or is_huge(of_shape):
         return counted(draw, of_shape, kind, 10 * (x.size // 10 + 1) + 1)
     count, signed = math.prod(of_shape), kind not in dtypes.UNSIGNED
     values: list[float]
@@ -161,7 +201,7 @@ def array_value(draw: Choices, x: Array, of_shape: Shape, reduce: str | None) ->
         values = [draw.pick(factors) for _ in range(count)]
     else:
         values = [draw.integer(-2 * signed, min(x.size, _FEW) + 2) for _ in range(count)]
-    if count and kind in dtypes.FLOATING and draw.chance(5):
+    if count and kind in dtypes.FLOATING and draw.edge(Edge.NON_FINITE, 5):
         values[draw.integer(0, count - 1)] = draw.pick((math.nan, math.inf, -math.inf))
     return Array(np.array(values, dtypes.NUMPY[kind]).reshape(of_shape))
 
@@ -174,9 +214,12 @@ def broadcastable(draw: Choices, to: Shape) -> Shape:
 
 def value(draw: Choices, x: Array, onto: Shape, reduce: str | None, scalars: int) -> Any:
     """A scalar (`scalars` percent of them), a list or an array that broadcasts to `onto`."""
-    if draw.chance(scalars):
+    if draw.edge(Edge.SCALAR_VALUE, scalars):
         return scalar(draw, x, reduce)
-    form = draw.weighted({"full": 80, "broadcast": 10, "0-d": 6, "leading": 2, "list": 2})
+    form = draw.steered(
+        {"full": 80, "broadcast": 10, "0-d": 6, "leading": 2, "list": 2},
+        {"list": Edge.LIST} | dict.fromkeys(("broadcast", "0-d", "leading"), Edge.BROADCAST_VALUE),
+    )
     of_shape = {"0-d": (), "leading": (1, *onto) if reduce is None else onto}.get(form, onto)
     if form == "broadcast":
         of_shape = broadcastable(draw, onto)

@@ -1,22 +1,34 @@
-"""Whole programs, and the numbered stream of them that a seed stands for."""
+"""Whole programs: chains of reads and writes, with glue between them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 
 from gatherdiff.errors import UsageError
-from gatherdiff.generate import along, coordinates, glue, masks, operands, subscripts, takes
+from gatherdiff.generate import (
+    along,
+    coordinates,
+    glue,
+    layouts,
+    masks,
+    operands,
+    sharing,
+    subscripts,
+    takes,
+)
 from gatherdiff.generate.boundaries import pushed
-from gatherdiff.generate.builder import Builder
-from gatherdiff.generate.calling import draw_calling
-from gatherdiff.generate.choices import Choices, Seeded
-from gatherdiff.language.program import Program
+from gatherdiff.generate.builder import Builder, step_of
+from gatherdiff.generate.choices import Choices
+from gatherdiff.generate.edges import Edge
+from gatherdiff.language.program import Call, Expression, Name, Program, call
 from gatherdiff.language.source import nearest
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.steps import Step
+from gatherdiff.oracle.views import makes_view
+
+_Maker = Callable[[Choices, Array], Step]
 
 # Weighted by how many forms and native spellings each operation has.
-_OPERATIONS: dict[Callable[[Choices, Array], Step], int] = {
+_OPERATIONS: dict[_Maker, int] = {
     subscripts.getitem: 16,
     subscripts.setitem: 13,
     subscripts.at: 6,
@@ -32,29 +44,19 @@ _OPERATIONS: dict[Callable[[Choices, Array], Step], int] = {
     masks.masked_fill: 2,
     masks.masked_scatter: 2,
 }
+_NAMES = {make: make.__name__ for make in _OPERATIONS}
 _NEED_AN_AXIS = (along.gather, along.take_along_axis, along.scatter, along.put_along_axis)
+_NEED_A_MASK = (masks.masked_select, masks.masked_fill, masks.masked_scatter)
 _LENGTHS = {1: 52, 2: 24, 3: 12, 4: 6, 5: 4, 6: 2}
+_MOST_STATEMENTS = max(_LENGTHS)
 _PUSHED_PERCENT = 11
 # A chain ends at an array past this many elements or axes, and seldom goes on from an empty one.
-_MOST_ELEMENTS, _MOST_AXES = 600, 6
-
-
-@dataclass(frozen=True)
-class Stream:
-    seed: int
-    only: tuple[str, ...] = ()
-
-    def __getitem__(self, number: int) -> Program:
-        return draw_program(Seeded(f"{self.seed}/{number}"), self.only)
-
-    def called(self, number: int) -> Program:
-        """The program with a way to call it, for the modes that have several."""
-        return draw_calling(Seeded(f"{self.seed}/{number}/calling"), self[number])
+_MOST_ELEMENTS, _MOST_AXES = 600, 8
 
 
 def operations(names: Iterable[str]) -> tuple[str, ...]:
     """The checked names of `--only`, in an order that does not depend on how they were typed."""
-    known = [make.__name__ for make in _OPERATIONS]
+    known = list(_NAMES.values())
     wanted = {part.strip().lower() for name in names for part in name.split(",")}
     for name in sorted(wanted - set(known)):
         raise UsageError(f"--only {name}: there is no such operation; {nearest(name, known)}")
@@ -63,34 +65,91 @@ def operations(names: Iterable[str]) -> tuple[str, ...]:
 
 def draw_program(draw: Choices, only: tuple[str, ...] = ()) -> Program:
     """With `only`, a single indexing statement of one of those operations, after any glue."""
-    weights = {make: n for make, n in _OPERATIONS.items() if not only or make.__name__ in only}
-    builder = Builder()
-    x = operands.source(draw)
-    if not x.ndim and all(make in _NEED_AN_AXIS for make in weights):
-        x = Array(x.data[None])
-    name = builder.input(x, "x")
-    length = 1 + draw.chance(20) if only else draw.weighted(_LENGTHS)
-    push, indexed = draw.chance(_PUSHED_PERCENT), False
-    while length > 0:
-        last = length == 1 or x.size > _MOST_ELEMENTS or x.ndim > _MOST_AXES
-        last = last or (not x.size and draw.chance(70))
-        length = 0 if last else length - 1
-        if draw.chance(25 * (indexed and not push) if last else 100 if only else 55):
-            made = glue.between(draw, builder, name, x)
-            name = builder.assign("out" if last else builder.fresh("result"), made)
-        else:
-            step = _indexing(draw, x, weights)
-            step = pushed(draw, step) if last and push else step
+    if only:
+        # Each of these is made with a read or a write of its own.
+        extra = Edge.STRIDED, Edge.OWN_VALUE, Edge.THROUGH_VIEW, Edge.AFTER_MASK, Edge.REUSED_INDEX
+        unfit = [Edge.HUGE_AXIS] * all(op.startswith("masked") for op in only)
+        draw.banned = {*draw.banned, *extra, *unfit}
+        draw.aims = set(draw.aims) - draw.banned
+    return _Chain(draw, only).program()
+
+
+class _Chain:
+    def __init__(self, draw: Choices, only: tuple[str, ...]) -> None:
+        self.draw, self.only, self.builder = draw, only, Builder()
+        self.weights = {m: n for m, n in _OPERATIONS.items() if not only or _NAMES[m] in only}
+        self.present = partial(layouts.present, draw, self.builder)
+
+    def program(self) -> Program:
+        draw, builder = self.draw, self.builder
+        name = self.start()
+        length = 1 + draw.chance(20) if self.only else draw.weighted(_LENGTHS)
+        length = max(length, 2) if Edge.REUSED_INDEX in draw.aims else length
+        push, indexed = draw.chance(_PUSHED_PERCENT), False
+        while (x := builder.value(name)) is not None:
+            room = _MOST_STATEMENTS - sum(not each.is_input for each in builder.statements)
+            length = min(length, room) - 1
+            last = not length or x.size > _MOST_ELEMENTS or x.ndim > _MOST_AXES
+            last = last or (not x.size and draw.chance(70))
             result = "out" if last else builder.fresh("result")
-            name = builder.step(step, result, partial(glue.present, draw, builder))
-            indexed = True
-        if length > 0 and (x := builder.value(name)) is None:
-            break
-    return builder.program()
+            glued = 25 * (indexed and not push) if last else 100 if self.only else 50
+            if draw.chance(glued) and not operands.is_huge(x.shape):
+                name = builder.assign(result, glue.between(draw, builder, name, x))
+            elif room > 3 and not push and x.ndim and draw.edge(Edge.THROUGH_VIEW, 2):
+                name, indexed = self.through_view(name, x, last), True
+            else:
+                name, indexed = self.indexing(self.step(x), result, last and push), True
+            if last:
+                break
+        return builder.program()
 
+    def start(self) -> Name:
+        draw, builder, x = self.draw, self.builder, operands.source(self.draw)
+        if not x.ndim and all(make in _NEED_AN_AXIS for make in self.weights):
+            x = Array(x.data[None])
+        if 1 < x.size <= _MOST_ELEMENTS and draw.edge(Edge.BROADCAST, 3):
+            x = layouts.flattened(draw, x)
+        made = self.present(x, "x")
+        if isinstance(made, Call):
+            # Standing alone, a constant would be an input.
+            made = call("copy", x=made) if made.op in ("arange", "array", "zeros") else made
+            made = builder.assign(builder.fresh("result"), made)
+        assert isinstance(made, Name)
+        if x.ndim and x.size <= _MOST_ELEMENTS and draw.edge(Edge.AFTER_MASK, 2):
+            key = subscripts.key(draw, x.shape, "mask")
+            masked = step_of("getitem", x=builder.value(made), key=key)
+            return builder.step(masked, builder.fresh("result"), self.present)
+        return made
 
-def _indexing(
-    draw: Choices, x: Array, weights: dict[Callable[[Choices, Array], Step], int]
-) -> Step:
-    fitting = {make: n for make, n in weights.items() if x.ndim or make not in _NEED_AN_AXIS}
-    return draw.weighted(fitting)(draw, x)
+    def step(self, x: Array) -> Step:
+        draw = self.draw
+        unfit = _NEED_A_MASK if operands.is_huge(x.shape) else () if x.ndim else _NEED_AN_AXIS
+        fitting = {make: n for make, n in self.weights.items() if make not in unfit}
+        step = draw.steered(fitting or self.weights, _NAMES)(draw, x)
+        if (earlier := self.builder.indices()) and draw.edge(Edge.REUSED_INDEX, 15):
+            return sharing.with_earlier_index(draw, step, earlier)
+        return sharing.with_broadcast_operand(draw, step) if draw.edge(Edge.BROADCAST, 4) else step
+
+    def indexing(self, step: Step, result: str, push: bool) -> Name:
+        draw, builder = self.draw, self.builder
+        if push:
+            return builder.step(pushed(draw, step), result, self.present)
+        read = draw.edge(Edge.OWN_VALUE, 6) and sharing.neighbouring_read(draw, step)
+        if not read:
+            return builder.step(step, result, self.present)
+        value, made = read.evaluate(), builder.call(read, self.present)
+
+        def present(array: Array, role: str) -> Expression:
+            return made if array is value else self.present(array, role)
+
+        parameter = "v" if "v" in step.arguments else "src"
+        return builder.step(step.but(**{parameter: value}), result, present)
+
+    def through_view(self, name: Name, x: Array, last: bool) -> Name:
+        draw, builder = self.draw, self.builder
+        view = step_of("getitem", x=x, key=subscripts.key(draw, x.shape, "basic"))
+        if not makes_view(view) or draw.chance(25):
+            view = step_of("transpose", x=x, axes=tuple(draw.sample(x.ndim, x.ndim)))
+        name = builder.step(view, builder.fresh("result"))
+        builder.step(subscripts.setitem(draw, builder.value(name)), name.id, self.present)
+        return builder.assign("out" if last else builder.fresh("result"), call("base", x=name))

@@ -6,6 +6,7 @@ from typing import Any
 from gatherdiff.generate import operands
 from gatherdiff.generate.builder import step_of
 from gatherdiff.generate.choices import Choices
+from gatherdiff.generate.edges import Edge
 from gatherdiff.oracle.arrays import Array, Shape
 from gatherdiff.oracle.steps import Step
 
@@ -16,18 +17,26 @@ _STYLES = {
     "mask": {"mask": 1},
     "mixed": {"slice": 8, "int": 3, "array": 5, "list": 3, "mask": 2},
 }
+_STYLE_EDGES = {"mask": Edge.MASK, "mixed": Edge.LIST, "basic": Edge.STEP}
+_KIND_EDGES = {"mask": Edge.MASK, "list": Edge.LIST}
+_STEP_EDGES: dict[int | None, str] = dict.fromkeys((2, 3, -1, -2, -3), Edge.STEP)
+
+
+def _style(draw: Choices, **weights: int) -> str:
+    aimed = {style: edge for style, edge in _STYLE_EDGES.items() if edge in draw.aims}
+    return draw.steered(weights, aimed)
 
 
 def getitem(draw: Choices, x: Array) -> Step:
     mode = operands.mode(draw, 5, writing=False)
-    style = draw.weighted({"basic": 30, "arrays": 12, "mask": 8, "mixed": 50})
+    style = _style(draw, basic=30, arrays=12, mask=8, mixed=50)
     fill_value = operands.fill_value(draw, x, mode)
     chosen = key(draw, x.shape, style, loose=mode is not None)
     return step_of("getitem", x=x, key=chosen, mode=mode, fill_value=fill_value)
 
 
 def setitem(draw: Choices, x: Array) -> Step:
-    style = draw.weighted({"basic": 35, "arrays": 12, "mask": 10, "mixed": 43})
+    style = _style(draw, basic=35, arrays=15, mask=12, mixed=38)
     operator = draw.weighted({None: 76, "add": 12, "subtract": 6, "multiply": 6})
     if x.dtype == "bool" and operator == "subtract":
         operator = None
@@ -38,7 +47,7 @@ def setitem(draw: Choices, x: Array) -> Step:
 
 def at(draw: Choices, x: Array) -> Step:
     mode = operands.mode(draw, 14, writing=True)
-    style = draw.weighted({"basic": 15, "arrays": 50, "mask": 10, "mixed": 25})
+    style = _style(draw, basic=15, arrays=48, mask=14, mixed=23)
     reduce = operands.reduction(draw, x, replace=35, mean=False)
     chosen = key(draw, x.shape, style, loose=mode is not None)
     step = step_of("at", x=x, key=chosen, reduce=reduce, mode=mode)
@@ -49,7 +58,7 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
     """A valid key for `shape`. A `loose` one may hold indices that are out of range."""
     ndim, decorated = len(shape), style in ("basic", "mixed")
     count = draw.integer(min(1, ndim), ndim) if style == "arrays" or draw.chance(35) else ndim
-    gap = draw.integer(0, count) if decorated and draw.chance(20) else None
+    gap = draw.integer(0, count) if decorated and draw.edge(Edge.ELLIPSIS, 20) else None
     # The shape that the index arrays and masks broadcast to, once the first has fixed it.
     common: Shape | None = None
     parts: list[Any] = []
@@ -58,7 +67,8 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
         if gap == placed:
             parts.append(...)
             axis += ndim - count
-        kind, limit = draw.weighted(_STYLES[style]), shape[axis]
+        kind, limit = draw.steered(_STYLES[style], _KIND_EDGES), shape[axis]
+        kind = "array" if kind == "mask" and operands.is_huge(shape) else kind
         span = 1
         if kind == "mask":
             room = (gap if gap is not None and gap > placed else count) - placed
@@ -78,9 +88,10 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
         axis, placed = axis + span, placed + span
     if gap == count:
         parts.append(...)
-    while decorated and draw.chance(14):
-        parts.insert(draw.integer(0, len(parts)), None)
-    if style == "mixed" and draw.chance(4 if ndim else 40):
+    if decorated and draw.edge(Edge.NEW_AXIS, 14):
+        for _ in range(draw.weighted({1: 12, 2: 3, 3: 1})):
+            parts.insert(draw.integer(0, len(parts)), None)
+    if style == "mixed" and draw.edge(Edge.BOOL, 4 if ndim else 40):
         truth = common is not None or not draw.chance(20)
         flag = Array(operands.flags(draw, (), int(truth))) if draw.chance(30) else truth
         parts.insert(draw.integer(0, len(parts)), flag)
@@ -90,8 +101,9 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
 def _slice(draw: Choices, size: int) -> slice:
     if not draw.chance(70):
         return slice(None)
-    step = draw.weighted({None: 60, 2: 16, 1: 4, 3: 5, size + 4: 2, -1: 8, -2: 4, -3: 1})
-    if not size or draw.chance(7):
+    steps = {None: 60, 2: 16, 1: 4, 3: 5, size + 4: 2, -1: 8, -2: 4, -3: 1}
+    step = draw.steered(steps, _STEP_EDGES)
+    if not size or draw.edge(Edge.ODD_SLICE, 7):
         return slice(draw.integer(-size - 2, size + 2), draw.integer(-size - 2, size + 2), step)
     low = draw.integer(0, size - 1)
     high = draw.integer(low, size - 1)
@@ -112,11 +124,8 @@ def _index(
     draw: Choices, limit: int, common: Shape | None, listed: bool, loose: bool
 ) -> tuple[Any, Shape]:
     if common is None:
-        rank = draw.weighted({1: 70, 2: 20, 3: 3, 0: 0 if listed else 7})
-        shape = (
-            (operands.related(draw, min(limit, 6)),) if rank == 1 else operands.shape(draw, rank)
-        )
-        shape = common = operands.indexable(shape, limit)
+        ranks = {1: 70, 2: 20, 3: 3, 0: 0 if listed else 8}
+        shape = common = operands.index_shape(draw, limit, ranks, 24)
     else:
         shape = operands.broadcastable(draw, common) if draw.chance(35) else common
     data = operands.places(draw, shape, limit, None, loose)
@@ -134,4 +143,4 @@ def _mask(draw: Choices, shape: Shape, common: Shape | None) -> tuple[Any, Shape
     if count is None:
         common = (*(common or ())[:-1], int(data.sum()))
     assert common is not None
-    return (data.tolist() if 0 < total <= 12 and draw.chance(15) else Array(data)), common
+    return (data.tolist() if 0 < total <= 12 and draw.edge(Edge.LIST, 15) else Array(data)), common

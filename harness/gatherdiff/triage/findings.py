@@ -59,12 +59,12 @@ class Findings:
             known.annotate(self.fixed[-1], case)
         return verdicts
 
-    def avoids(self, subject: Subject, job: Job, number: int) -> bool:
+    def avoids(self, job: Job, number: int) -> bool:
         """Whether program `number` of the stream has the trigger of a known crash or hang."""
         return any(
             spelling is not None
             and spelling.name == group.cause.spelling
-            and _resembles(subject, call, group)
+            and _resembles(Subject(job.program, job.expected), call, group)
             for group in self._avoided
             if group.cause.symptom == Verdict.HANG or number % _STILL_TRIED
             for call, spelling in enumerate(job.lowered.spellings)

@@ -1,0 +1,76 @@
+"""What one target has covered of the stream, and which runs a slow one can do without."""
+
+import threading
+from collections import Counter
+from collections.abc import Mapping
+
+from gatherdiff.adapters.adapter import Build
+from gatherdiff.campaign.feed import Feed
+from gatherdiff.generate.coverage import Pair, pairs
+from gatherdiff.judge.trials import jobs_for
+from gatherdiff.targets.jobs import Job
+
+# After this many programs in a row add nothing, a slow target begins to cover everything again.
+_DRY_SPELL = 12
+# A further spelling of one program costs as much as another program, so it must bring more.
+_FURTHER_SPELLING = 6
+
+
+def _pairs(job: Job, traits: Mapping[int, frozenset[str]]) -> set[Pair]:
+    found: set[Pair] = set()
+    for number, each in traits.items():
+        if spelling := job.lowered.spellings[number]:
+            found.update(pairs(spelling.name, each))
+    return found
+
+
+class Covered:
+    """The runs that a target had a verdict on."""
+
+    def __init__(self) -> None:
+        self.traits: Counter[str] = Counter()
+        self.pairs: set[Pair] = set()
+
+    def add(self, job: Job, traits: Mapping[int, frozenset[str]]) -> None:
+        self.traits.update(frozenset().union(*traits.values()))
+        self.pairs |= _pairs(job, traits)
+
+
+class Picker:
+    """Decides in stream order, whichever batch asks first, so that jobs do not change it."""
+
+    def __init__(self, build: Build, feed: Feed) -> None:
+        self._build, self._feed = build, feed
+        self._lock = threading.Lock()
+        self._picked: dict[int, list[Job] | None] = {}
+        self._next, self._dry = 0, 0
+        self._pairs: set[Pair] = set()
+
+    def jobs(self, position: int) -> list[Job] | None:
+        """Empty if the target cannot express the program, and None if it is skipped."""
+        # With `--only`, it is many programs of one kind that are wanted.
+        if not self._build.mode.slow or self._feed.stream.only:
+            return self._offered(position)
+        with self._lock:
+            for each in range(self._next, position + 1):
+                self._picked[each] = self._pick(each)
+            self._next = max(self._next, position + 1)
+            return self._picked.pop(position)
+
+    def _offered(self, position: int) -> list[Job]:
+        return jobs_for(self._feed.subject(position, self._build.mode), self._build)
+
+    def _pick(self, position: int) -> list[Job] | None:
+        jobs, traits = self._offered(position), self._feed.traits(position)
+        if traits is None or not jobs:
+            return jobs
+        picked: list[Job] = []
+        offers = [(job, _pairs(job, traits)) for job in jobs]
+        for job, found in sorted(offers, key=lambda offer: -len(offer[1] - self._pairs)):
+            if len(found - self._pairs) > _FURTHER_SPELLING * len(picked):
+                picked.append(job)
+                self._pairs |= found
+        self._dry = 0 if picked else self._dry + 1
+        if self._dry >= _DRY_SPELL:
+            self._pairs, self._dry = set(), 0
+        return picked or None

@@ -1,0 +1,73 @@
+"""Other ways for an array to arrive: stored in another order, as a constant, or computed.
+
+The values stay the same, so a result that changes with one of these is wrong.
+"""
+
+import numpy as np
+
+from gatherdiff.generate import operands
+from gatherdiff.generate.builder import Builder, creation
+from gatherdiff.generate.choices import Choices
+from gatherdiff.generate.edges import Edge
+from gatherdiff.language import dtypes
+from gatherdiff.language.program import Expression, call
+from gatherdiff.oracle.arrays import Array, Data
+
+_FORMS: dict[str | None, int] = {
+    None: 86,
+    Edge.CONSTANT: 4,
+    Edge.TRANSPOSED: 5,
+    Edge.STRIDED: 3,
+    Edge.COMPUTED: 4,
+}
+_EDGES: dict[str | None, str] = {form: form for form in _FORMS if form}
+
+
+def present(draw: Choices, builder: Builder, array: Array, role: str, depth: int = 0) -> Expression:
+    """Mostly an input. Layouts nest: a broadcast array may be a transposed one underneath."""
+
+    def inner(data: Data) -> Expression:
+        return present(draw, builder, Array(data.copy()), role, depth + 1)
+
+    data = array.data
+    if array.size and 0 in data.strides:
+        kept = tuple(slice(None if stride else 1) for stride in data.strides)
+        return call("broadcast_to", x=inner(data[kept]), shape=array.shape)
+    if depth > 1 or operands.is_huge(array.shape):
+        return builder.input(array, role)
+    form = draw.steered(_FORMS | {None: 20} if depth else _FORMS, _EDGES)
+    if form == Edge.CONSTANT and array.size <= 24:
+        return creation(array)
+    if form == Edge.TRANSPOSED and array.ndim > 1:
+        order = draw.sample(array.ndim, array.ndim)
+        order = order[::-1] if order == sorted(order) else order
+        axes = tuple(np.argsort(order).tolist())
+        return call("transpose", x=inner(data.transpose(order)), axes=axes)
+    if form == Edge.STRIDED and array.ndim:
+        axis, (start, step) = draw.integer(0, array.ndim - 1), draw.pick(((0, 2), (1, 1), (1, 2)))
+        key = (*[slice(None)] * axis, slice(start or None, None, step if step > 1 else None))
+        shape = [start + n * step if k == axis else n for k, n in enumerate(array.shape)]
+        wider = np.zeros(shape, data.dtype)
+        wider[key] = data
+        return call("getitem", x=inner(wider), key=key if axis else key[0])
+    if form == Edge.COMPUTED:
+        return _computed(builder, array, role)
+    return builder.input(array, role)
+
+
+def _computed(builder: Builder, array: Array, role: str) -> Expression:
+    data = array.data
+    if array.dtype == "bool":
+        return call("greater", a=builder.input(Array(data.astype(np.int64)), "index"), b=0)
+    if array.dtype == "int64" and np.array_equal(data, np.arange(array.size)):
+        return call("iota", n=array.size)
+    if array.dtype in (*dtypes.SIGNED, "float32", "float64"):
+        return call("add", a=builder.input(Array(np.asarray(data - 1)), role), b=1)
+    return builder.input(array, role)
+
+
+def flattened(draw: Choices, array: Array) -> Array:
+    """Its first elements along some axes, repeated with a stride of 0, which `present` keeps."""
+    chosen = draw.integer(0, array.ndim - 1)
+    kept = tuple(slice(1 if k == chosen or draw.chance(30) else None) for k in range(array.ndim))
+    return Array(np.broadcast_to(array.data[kept].copy(), array.shape))

@@ -1,0 +1,95 @@
+"""Steps whose operands share memory: with each other, with earlier ones, or with the array."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gatherdiff.generate import layouts
+from gatherdiff.generate.builder import step_of
+from gatherdiff.generate.choices import Choices
+from gatherdiff.oracle.arrays import Array, Invalid, Refused, Undetermined
+from gatherdiff.oracle.indices import key_parts, reindexed
+from gatherdiff.oracle.keys import Role, as_tuple
+from gatherdiff.oracle.steps import Step
+
+_INVERSE = {
+    "setitem": "getitem",
+    "at": "getitem",
+    "scatter": "gather",
+    "put_along_axis": "take_along_axis",
+    "put": "take",
+    "scatter_nd": "gather_nd",
+    "masked_scatter": "masked_select",
+}
+
+
+def is_valid(step: Step) -> bool:
+    try:
+        step.evaluate()
+    except (Invalid, Refused, Undetermined):
+        return False
+    return True
+
+
+def operands_of(step: Step, *names: str) -> list[Array]:
+    """The arrays in some arguments, or by default in all but `x`."""
+    given = (step.get(name) for name in names or ("key", "index", "mask", "v", "src"))
+    found = [each for value in given for each in as_tuple(value)]
+    return [each for each in found if isinstance(each, Array) and each is not step.x]
+
+
+def swapped(step: Step, old: Array, new: Array) -> Step:
+    def swap(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(swap, value))
+        return new if value is old else value
+
+    return step.but(**{name: swap(value) for name, value in step.arguments.items()})
+
+
+def with_broadcast_operand(draw: Choices, step: Step) -> Step:
+    arrays = [array for array in operands_of(step) if array.size > 1]
+    if not arrays:
+        return step
+    old = draw.pick(arrays)
+    new = swapped(step, old, layouts.flattened(draw, old))
+    return new if is_valid(new) else step
+
+
+def with_earlier_index(draw: Choices, step: Step, earlier: Sequence[Array]) -> Step:
+    """An index or mask that the program already has, or a plain subscript with it."""
+    index, own = draw.pick(earlier), operands_of(step, "key", "index", "mask")
+    tries = [swapped(step, old, index) for old in own if old.dtype == index.dtype]
+    return next(filter(is_valid, [*tries, step_of("getitem", x=step.x, key=index)]), step)
+
+
+def neighbouring_read(draw: Choices, step: Step) -> Step | None:
+    """A read of `x` that is a valid value for this write, from places beside those written."""
+    if step.op not in _INVERSE or step.mode or not is_valid(step):
+        return None
+    given = {name: step.get(name) for name in ("x", "key", "index", "mask", "axis")}
+    read = step_of(_INVERSE[step.op])
+    read = read.but(**{name: given[name] for name in given.keys() & read.arguments.keys()})
+    read = reindexed(read, lambda values, size: (values + 1) % max(size, 1))
+    if parts := key_parts(read):
+        key = [
+            _shifted(draw, part.plain, step.x.shape[part.axis])
+            if part.role is Role.SLICE
+            else part.given
+            for part in parts
+        ]
+        read = read.but(key=tuple(key) if isinstance(step.key, tuple) else key[0])
+    return read if is_valid(read) else None
+
+
+def _shifted(draw: Choices, part: slice, size: int) -> slice:
+    picked = np.arange(size)[part]
+    shifts = [
+        by for by in (-1, 1) if picked.size and picked.min() >= -by and picked.max() + by < size
+    ]
+    if not shifts:
+        return part
+    first, last = (picked[[0, -1]] + draw.pick(shifts)).tolist()
+    stop = last + (1 if (part.step or 1) > 0 else -1)
+    return slice(first, None if stop < 0 else stop, part.step)
