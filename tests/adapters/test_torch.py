@@ -20,27 +20,37 @@ i = array([1, 0], "int64")
 j = array([[1, 0, 1], [0, 1, 0]], "int64")
 m = x > 2
 """
+# Each call's `via` names, in the order in which they run.
 CALLS = {
-    "out = x[i, 1:]": ["getitem/__getitem__"],
-    "out = gather(x, 0, j)": ["gather/gather"],
-    "out = take_along_axis(x, j[:1], 1)": ["take_along_axis/take_along_dim"],
-    "out = take(x, j)": ["take/take"],
-    "out = take(x, i, 0)": ["take/index_select", "take/embedding"],
-    "out = masked_select(x, m)": ["masked_select/masked_select"],
-    "x[i] = v": ["setitem/__setitem__"],
-    "x[i] *= v": ["setitem/__setitem__"],
-    "out = x.at[i].set(v)": ["at/index_put"],
-    "out = x.at[i * 0].add(v)": ["at/index_put"],
-    "out = scatter(x, 0, j, v)": ["scatter/scatter"],
-    'out = scatter(x, 1, j, v, reduce="add", via="scatter_add")': ["scatter/scatter_add"],
-    'out = scatter(x, 1, j, v, reduce="mean", include_self=False)': ["scatter/scatter_reduce"],
-    'out = put(x, j, v, reduce="add")': ["put/put_"],
-    "out = put(x, i, v, 0)": ["put/index_copy"],
-    "out = put(x, i, 7, 1)": ["put/index_fill"],
-    'out = put(x, i, v, 0, reduce="add")': ["put/index_add"],
-    'out = put(x, i, v, 0, reduce="mul")': ["put/index_reduce"],
-    "out = masked_fill(x, m, 7)": ["masked_fill/masked_fill"],
-    "out = masked_scatter(x, m, v)": ["masked_scatter/masked_scatter"],
+    "out = x[i, 1:]": "__getitem__",
+    "out = x[..., -1]": "__getitem__ select",
+    "out = x[:, 1 : x.shape[0]]": "__getitem__ narrow",
+    "out = gather(x, 0, j)": "gather gather:out gather:sparse_grad",
+    "out = gather(v * 2, 0, j)": "gather gather:out",
+    "out = take_along_axis(x, j[:1, :], 1)": "take_along_dim take_along_dim:out",
+    "out = take(x, j)": "take take:out",
+    "out = take(x, i, 0)": "index_select embedding index_select:out embedding:sparse",
+    "out = masked_select(x, m)": "masked_select masked_select:out",
+    "x[i] = v": "__setitem__",
+    "x[i] *= v": "__setitem__",
+    "out = x.at[i].set(v)": "index_put index_put_",
+    "out = x.at[i * 0].add(v)": "index_put index_put_",
+    "out = x.at[1].set(sum(v, 0))": "select_scatter",
+    "out = x.at[:, ::2].set(v[:, ::2])": "slice_scatter",
+    "out = scatter(x, 0, j, v)": "scatter scatter_ scatter:out",
+    'out = scatter(x, 1, j, v, reduce="add", via="scatter_add")': "scatter_add",
+    'out = scatter(x, 1, j, v, reduce="add", via="scatter_add_")': "scatter_add_",
+    'out = scatter(x, 1, j, v, reduce="add", via="scatter_add:out")': "scatter_add:out",
+    'out = scatter(x, 1, j, v, reduce="mean", include_self=False)': (
+        "scatter_reduce scatter_reduce_ scatter_reduce:out"
+    ),
+    'out = put(x, j, v, reduce="add")': "put_ put",
+    "out = put(x, i, v, 0)": "index_copy index_copy_ index_copy:out",
+    "out = put(x, i, 7, 1)": "index_fill index_fill_",
+    'out = put(x, i, v, 0, reduce="add")': "index_add index_add_ index_add:out",
+    'out = put(x, i, v, 0, reduce="mul")': "index_reduce index_reduce_ index_reduce:out",
+    "out = masked_fill(x, m, 7)": "masked_fill masked_fill_",
+    "out = masked_scatter(x, m, v)": "masked_scatter masked_scatter_",
 }
 GLUE = """
 x = arange((2, 3), "float32", 1)
@@ -72,16 +82,16 @@ out = scatter(x, 0, iota(1), v, reduce="max", include_self=False)
 @pytest.mark.parametrize(("call", "names"), CALLS.items())
 def test_a_spelling_agrees_with_gradients(call, names, trials):
     found = trials(CURRENT, INPUTS + call)
-    assert [trial.spellings[-1] for trial in found] == names
+    assert [trial.spellings[-1].partition("/")[2] for trial in found] == names.split()
     for trial in found:
         assert trial.verdict is Verdict.AGREES
-        assert trial.outcome.grads
+        assert bool(trial.outcome.grads) != trial.spellings[-1].endswith(":out")
 
 
 def test_no_spelling_is_left_out():
     spellings = registry.load("torch").spellings
-    tested = {name for names in CALLS.values() for name in names}
-    assert tested == {spelling.name for spelling in spellings if spelling.op in INDEXING}
+    tested = {name for names in CALLS.values() for name in names.split()}
+    assert tested == {spelling.via for spelling in spellings if spelling.op in INDEXING}
 
 
 @pytest.mark.parametrize("spec", ["torch==1.5.1", CURRENT])

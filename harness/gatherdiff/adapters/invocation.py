@@ -27,6 +27,8 @@ class Invocation:
     arguments: tuple[Argument, ...]
     # Whether the function must be called on `others` first. If not, they are the inputs again.
     warm_up: bool = False
+    # The `variant` of each spelling in the function.
+    variants: frozenset[str] = frozenset()
 
     @property
     def inputs(self) -> str:

@@ -68,7 +68,8 @@ class Job:
         """The source of the forward and the backward pass."""
         mode, holder = self.build.mode, self.lowered.holder
         arguments = tuple(map(self._argument, self.expected.inputs))
-        invocation = Invocation(arguments, bool(self.calling.warm_up))
+        variants = frozenset(each.variant for each in self.lowered.spellings if each)
+        invocation = Invocation(arguments, bool(self.calling.warm_up), variants)
         # A leaf that wants a gradient cannot be written to, so the caller passes a copy.
         lines = [f"{a.passed} = {self._copy(a.name)}" for a in arguments if a.passed != a.name]
         lines.append(_written(mode.forward, invocation))

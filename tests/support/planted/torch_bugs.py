@@ -27,7 +27,13 @@ def plant(names):
 
 
 def _wrapping(wrapper, real):
-    return lambda *args, **options: wrapper(real, *args, **options)
+    def call(*args, **options):
+        # The bugs are in each function's plain form.
+        if options.keys() & {"out", "sparse_grad", "sparse"}:
+            return real(*args, **options)
+        return wrapper(real, *args, **options)
+
+    return call
 
 
 def bug(operation, path, among=BUGS):

@@ -1,6 +1,7 @@
 """PyTorch."""
 
 from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.torch.compiled import COMPILED_MODES
 from gatherdiff.adapters.torch.contract import CONTRACT
 from gatherdiff.adapters.torch.modes import MODES
 from gatherdiff.adapters.torch.releases import RELEASES
@@ -10,9 +11,10 @@ ADAPTER = Adapter(
     name="torch",
     title="PyTorch",
     releases=RELEASES,
-    modes=MODES,
+    modes=MODES | COMPILED_MODES,
     spellings=SPELLINGS,
     contract=CONTRACT,
+    kin=(("put/put_", "put/put"),),
     dtypes=dict.fromkeys(("uint16", "uint32", "uint64"), ">=2.3")
     | dict.fromkeys(("complex64", "complex128"), ">=1.6"),
 )

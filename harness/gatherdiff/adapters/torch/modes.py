@@ -1,6 +1,8 @@
 """How a program is run on PyTorch."""
 
 from gatherdiff.adapters.adapter import Mode
+from gatherdiff.adapters.invocation import Invocation
+from gatherdiff.adapters.torch.variants import SPARSE
 
 
 def _tensor(dtype: str, differentiable: bool) -> str:
@@ -10,6 +12,15 @@ def _tensor(dtype: str, differentiable: bool) -> str:
 
 def _array(dtype: str) -> str:
     return "{tensor}.detach()" + (".float()" if dtype == "bfloat16" else "") + ".numpy()"
+
+
+def _backward(call: Invocation) -> str:
+    source = (
+        f"grads = torch.autograd.grad(out, [{call.floating}], w, allow_unused=True) "
+        f"if out.requires_grad else [None] * len([{call.floating}])"
+    )
+    dense = "\ngrads = [g_.to_dense() if g_ is not None and g_.is_sparse else g_ for g_ in grads]"
+    return source + dense * bool(call.variants & SPARSE)
 
 
 MODES = {
@@ -22,10 +33,7 @@ MODES = {
             tensor=_tensor,
             array=_array,
             dtype='str({tensor}.dtype).replace("torch.", "")',
-            backward=(
-                "grads = torch.autograd.grad(out, [{floating}], w, allow_unused=True) "
-                "if out.requires_grad else [None] * len([{floating}])"
-            ),
+            backward=_backward,
         ),
     )
 }

@@ -12,6 +12,8 @@ from gatherdiff.adapters.spellings import (
     writes_array,
     writes_scalar,
 )
+from gatherdiff.adapters.torch.one_axis import ONE_AXIS
+from gatherdiff.adapters.torch.variants import variants
 from gatherdiff.oracle.interpreter import is_array
 from gatherdiff.oracle.keys import as_tuple, index_data
 from gatherdiff.oracle.steps import Step
@@ -97,11 +99,17 @@ WRITES = (
         )
         for reduce, native in (("add", "add"), ("mul", "multiply"))
     ),
-    Spelling(
-        "put",
-        "torch.Tensor.put_",
-        _accumulating("{x}.clone().put_({index}, {v}"),
-        lambda step: _flat(step) and reduces(None, "add")(step) and writes_array(step),
+    *(
+        Spelling(
+            "put",
+            native,
+            _accumulating(form),
+            lambda step: _flat(step) and reduces(None, "add")(step) and writes_array(step),
+        )
+        for native, form in (
+            ("torch.Tensor.put_", "{x}.clone().put_({index}, {v}"),
+            ("torch.put", "torch.put({x}, {index}, {v}"),
+        )
     ),
     Spelling(
         "put",
@@ -162,4 +170,4 @@ GLUE = (
     Spelling("iota", "torch.arange", "torch.arange({n})"),
 )
 
-SPELLINGS = (*READS, *WRITES, *GLUE, *PYTHON)
+SPELLINGS = (*READS, *WRITES, *ONE_AXIS, *variants((*READS, *WRITES)), *GLUE, *PYTHON)

@@ -60,7 +60,14 @@ RULES = (
     Rule(
         title="`take`, `take_along_dim`, `put_`, `index_copy` and `index_fill` "
         "need an int64 index.",
-        on=("take/take", "take_along_axis", "put/put_", "put/index_copy", "put/index_fill"),
+        on=(
+            "take/take",
+            "take_along_axis",
+            "put/put_",
+            "put/put",
+            "put/index_copy",
+            "put/index_fill",
+        ),
         decide=_index_is_not("int64"),
         link=docs("take"),
         example=_example("int32", "take(x, i)"),
@@ -102,6 +109,7 @@ RULES = (
             "at",
             "scatter",
             "put/put_",
+            "put/put",
             "put/index_copy",
             "put/index_add",
             "put/index_reduce",

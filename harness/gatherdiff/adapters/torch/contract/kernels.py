@@ -117,7 +117,14 @@ RULES = (
     Rule(
         title="`take`, `put_`, `index_select`, `index_copy` and `index_add` may lack "
         "16-bit floats and complex numbers.",
-        on=("take/take", "take/index_select", "put/put_", "put/index_copy", "put/index_add"),
+        on=(
+            "take/take",
+            "take/index_select",
+            "put/put_",
+            "put/put",
+            "put/index_copy",
+            "put/index_add",
+        ),
         decide=_computes_in(*dtypes.HALF, *dtypes.COMPLEX),
         link=issue(136090),
         example=_example("float16", "take(x, i)"),

@@ -102,7 +102,7 @@ READINGS = (
 REFUSALS = (
     Rule(
         title="A slice cannot step backwards.",
-        on=BRACKETS,
+        on=(*BRACKETS, "at/slice_scatter"),
         decide=_backward_slice,
         link=issue(59786),
         example='x = arange((3,), "float32")\nout = x[::-1]',

@@ -3,6 +3,8 @@
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.torch.contract.sources import docs, issue
+from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.keys import Role
 from gatherdiff.oracle.steps import Step
 
 _VECTOR = 'x = arange((3,), "float32")\ni = array([-1], "int64")\n'
@@ -15,7 +17,24 @@ def _unchecked_when_empty(step: Step) -> Step | Ruling | None:
     return conditions.unchecked_when_empty(step)
 
 
+def _overshoots(step: Step) -> Ruling | None:
+    bounds = [
+        (bound, step.x.shape[part.axis])
+        for part in key_parts(step)
+        if part.role is Role.SLICE
+        for bound in (part.plain.start, part.plain.stop)
+    ]
+    return Ruling.MUST_RAISE if any(abs(bound or 0) > size for bound, size in bounds) else None
+
+
 RULES = (
+    Rule(
+        title="`narrow` refuses a range that leaves the axis, where a slice would be cut short.",
+        on=("getitem/narrow",),
+        decide=_overshoots,
+        link=docs("narrow"),
+        example=_VECTOR + "out = x[1:5]",
+    ),
     Rule(
         title="`gather` and the `scatter` functions take no negative index.",
         on=("gather", "scatter"),

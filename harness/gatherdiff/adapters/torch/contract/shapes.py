@@ -3,7 +3,7 @@
 from typing import Any
 
 from gatherdiff.adapters import conditions
-from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.torch.contract.sources import docs, issue, pull
 from gatherdiff.oracle.arithmetic import cast, promoted, shape_of
 from gatherdiff.oracle.arrays import Array, move, numbered
@@ -111,6 +111,13 @@ RULES = (
         example=_MATRIX + 'out = put(x, iota(2), arange((3,), "float32"), 0)',
     ),
     Rule(
+        title="The source of `select_scatter` and `slice_scatter` does not broadcast.",
+        on=("at/select_scatter", "at/slice_scatter"),
+        decide=conditions.value_broadcasts,
+        link=docs("select_scatter"),
+        example=_MATRIX + 'out = x.at[0].set(array(5, "float32"))',
+    ),
+    Rule(
         title="The table of `embedding` must be a matrix.",
         on=("take/embedding",),
         decide=lambda step: step.x.ndim != 2,
@@ -121,7 +128,7 @@ RULES = (
     ),
     Rule(
         title="The source of `put_` has one element for each index, in any shape.",
-        on=("put/put_",),
+        on=("put/put_", "put/put"),
         decide=_flat_source,
         link=docs("Tensor.put_"),
         example=_MATRIX + 'out = put(x, iota(2), arange((2, 1), "float32", 11))',
@@ -170,6 +177,14 @@ RULES = (
         decide=_leading_ones,
         link=pull(4853),
         example=_MATRIX + 'x[x > 3] = arange((1, 2), "float32", 11)',
+    ),
+    Rule(
+        title="`masked_fill_` and `masked_scatter_` do not broadcast the array that they change.",
+        on=("masked_fill/masked_fill_", "masked_scatter/masked_scatter_"),
+        decide=lambda step: conditions.spreads_to_mask(step) and Ruling.MUST_RAISE,
+        link=docs("Tensor.masked_fill_"),
+        example=_MATRIX + 'm = take(x, array(1, "int64"), 0, via="index_select") > 3\n'
+        'out = masked_fill(x[0], m, 9, via="masked_fill_")',
     ),
     Rule(
         title="`masked_fill` and `masked_scatter` broadcast the array up to the mask.",

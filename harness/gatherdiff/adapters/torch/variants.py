@@ -1,0 +1,60 @@
+"""The other forms of a function: in place, with `out=`, and with a sparse gradient."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from gatherdiff.adapters.spellings import Spelling
+from gatherdiff.oracle.steps import Step
+
+_IN_PLACE = {
+    *("index_put", "scatter", "scatter_add", "scatter_reduce", "masked_fill", "masked_scatter"),
+    *("index_copy", "index_fill", "index_add", "index_reduce"),
+}
+# With the releases that have `out=`, where the function is older than that.
+_OUT = {
+    **dict.fromkeys(("gather", "take_along_dim", "take", "index_select", "masked_select"), ""),
+    **dict.fromkeys(("scatter_reduce", "index_reduce"), ""),
+    **dict.fromkeys(("scatter", "scatter_add"), ">=1.10"),
+    **dict.fromkeys(("index_add", "index_copy"), ">=1.12"),
+}
+_SPARSE_OPTIONS = {"gather": "sparse_grad", "embedding": "sparse"}
+SPARSE = frozenset(f":{option}" for option in _SPARSE_OPTIONS.values())
+
+
+def variants(spellings: Iterable[Spelling]) -> Iterator[Spelling]:
+    for plain in spellings:
+        if plain.via in _IN_PLACE:
+            yield _in_place(plain)
+        if plain.via in _OUT:
+            yield _into_out(plain)
+        if plain.via in _SPARSE_OPTIONS:
+            yield _sparse(plain)
+
+
+def _in_place(plain: Spelling) -> Spelling:
+    function, method = f"{plain.native}({{x}}, ", f"{{x}}.clone().{plain.via}_("
+    return _edited(plain, "_", lambda form: form.replace(function, method))
+
+
+def _into_out(plain: Spelling) -> Spelling:
+    """Autograd and `vmap` both refuse `out=` by design."""
+    spelling = _edited(plain, ":out", lambda form: form[:-1] + ", out={x}.new_empty([0]))")
+    versions = ",".join(filter(None, (plain.versions, _OUT[plain.via])))
+    return replace(spelling, gradients=False, not_in=("vmap",), versions=versions)
+
+
+def _sparse(plain: Spelling) -> Spelling:
+    """Few backward functions take a sparse gradient, so it must go straight to an input."""
+    option = _SPARSE_OPTIONS[plain.via]
+    spelling = _edited(plain, f":{option}", lambda form: f"{form[:-1]}, {option}=True)")
+
+    def when(step: Step) -> object:
+        return step.x.tracked and not step.x.edges and plain.when(step)
+
+    return replace(spelling, when=when, only_in=("eager", "script", "trace"))
+
+
+def _edited(plain: Spelling, variant: str, edit: Callable[[str], str]) -> Spelling:
+    form = plain.form
+    edited = edit(form) if isinstance(form, str) else lambda site: edit(form(site))
+    return replace(plain, form=edited, variant=variant)
