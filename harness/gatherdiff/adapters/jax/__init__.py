@@ -13,8 +13,8 @@ ADAPTER = Adapter(
     modes=MODES,
     spellings=SPELLINGS,
     contract=CONTRACT,
-    # Every indexed write ends in `x.at[key]`.
-    kin=(("getitem",), ("setitem", "at", "put", "put_along_axis")),
+    # Every indexed write ends in a scatter, and a subscript in a gather or a slice.
+    kin=(("getitem", "gather_nd"), ("setitem", "at", "put", "put_along_axis", "scatter_nd")),
     # XLA sizes its thread pools by NPROC.
     environment={"NPROC": "1"},
 )

@@ -1,6 +1,9 @@
 """How a program is run on JAX."""
 
+from dataclasses import replace
+
 from gatherdiff.adapters.adapter import Mode
+from gatherdiff.adapters.invocation import Argument, Invocation, listed
 
 
 def _tensor(dtype: str, differentiable: bool) -> str:
@@ -11,22 +14,74 @@ def _array(dtype: str) -> str:
     return "np.asarray({tensor})" + ('.astype("float32")' if dtype == "bfloat16" else "")
 
 
-MODES = {
-    "eager": (
-        Mode(
-            # XLA starts its threads with the first array, so the process can still be forked.
-            imports="import jax\nimport jax.numpy as jnp",
-            setup=(
-                'jax.config.update("jax_platforms", "cpu")\n'
-                'jax.config.update("jax_enable_x64", True)'
-            ),
-            tensor=_tensor,
-            array=_array,
-            dtype="{tensor}.dtype.name",
-            # This repeats the forward pass, so that a refusal to differentiate spares the values.
-            backward="grads = jax.vjp(lambda {floating}: program({inputs}), {floating})[1](w)",
-            # Even eagerly, each primitive is compiled for each new shape.
-            deadline=30.0,
-        ),
+def _pullback(function: str, inputs: str, floating: str) -> str:
+    """This repeats the forward pass, so that a refusal to differentiate spares the values."""
+    return f"jax.vjp(lambda {floating}: {function}({inputs}), {floating})[1]"
+
+
+def _jitted(call: Invocation) -> str:
+    if not call.warm_up:
+        return f"out = jax.jit(program)({call.inputs})"
+    return f"compiled_ = jax.jit(program)\ncompiled_({call.others})\nout = compiled_({call.inputs})"
+
+
+def _jitted_backward(call: Invocation) -> str:
+    pullback = _pullback("program", call.inputs, call.floating)
+    return f"grads = jax.jit(lambda w, {call.inputs}: {pullback}(w))(w, {call.inputs})"
+
+
+def _batch(argument: Argument) -> str:
+    return argument.name if argument.shared else f"{argument.name}_batch_"
+
+
+def _mapped(call: Invocation) -> str:
+    """NumPy stacks the batch and takes it apart, as JAX would compile each of those steps."""
+    stacks = [
+        f"{_batch(each)} = np.stack([{each.other}, {each.name}, {each.other}])"
+        for each in call.arguments
+        if not each.shared
+    ]
+    axes = tuple(None if each.shared else 0 for each in call.arguments)
+    result = f"out = np.asarray(mapped_({listed(map(_batch, call.arguments))}))[1, ...]"
+    return "\n".join([*stacks, f"mapped_ = jax.vmap(program, {axes})", result])
+
+
+def _mapped_backward(call: Invocation) -> str:
+    floating = [each for each in call.arguments if each.floating]
+    inputs, wanted = (listed(map(_batch, each)) for each in (call.arguments, floating))
+    members = (
+        f"all_[{k}]" if each.shared else f"np.asarray(all_[{k}])[1]"
+        for k, each in enumerate(floating)
     )
+    return (
+        "w_batch_ = np.stack([np.zeros_like(w), w, np.zeros_like(w)])\n"
+        f"all_ = {_pullback('mapped_', inputs, wanted)}(w_batch_)\n"
+        f"grads = [{listed(members)}]"
+    )
+
+
+_EAGER = Mode(
+    # XLA starts its threads with the first array, so the process can still be forked.
+    imports="import jax\nimport jax.numpy as jnp",
+    setup='jax.config.update("jax_platforms", "cpu")\njax.config.update("jax_enable_x64", True)',
+    tensor=_tensor,
+    array=_array,
+    dtype="{tensor}.dtype.name",
+    backward=f"grads = {_pullback('program', '{inputs}', '{floating}')}(w)",
+    # Even eagerly, each primitive is compiled for each new shape.
+    deadline=30.0,
+    slow=True,
+)
+
+MODES = {
+    "eager": (_EAGER,),
+    # Other sizes would be compiled afresh, so only the data differs in a warm-up.
+    "jit": (
+        replace(
+            _EAGER, forward=_jitted, backward=_jitted_backward, warm_up="data", reduction_runs=250
+        ),
+    ),
+    "vmap": (
+        replace(_EAGER, forward=_mapped, backward=_mapped_backward, maps=True, reduction_runs=200),
+    ),
 }

@@ -1,31 +1,21 @@
 """How JAX writes each operation."""
 
-from collections.abc import Callable
+import numpy as np
 
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.jax import lax
+from gatherdiff.adapters.jax.options import gives_fill_value, with_options
 from gatherdiff.adapters.spellings import PYTHON, Site, Spelling, plain_write, reduces
 from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.indices import key_parts, repeats
+from gatherdiff.oracle.interpreter import is_array
+from gatherdiff.oracle.keys import Part, Role, index_data
 from gatherdiff.oracle.steps import Step
 
 # The class that has `get`, `set` and the rest is private, so they are looked up on an instance.
 _AT = "jnp.zeros(1).at[0]"
 _AT_MODES = (None, "clip", "fill", "drop")
 _UPDATES = {None: "set", "add": "add", "mul": "multiply", "min": "min", "max": "max"}
-
-
-def _with_options(function: str, *arguments: str) -> Callable[[Site], str]:
-    """The call, with `mode=` and `fill_value=` only where the program gives them."""
-
-    def form(site: Site) -> str:
-        options = ["mode={mode}"] if site.step.mode else []
-        if _gives_fill_value(site.step):
-            options.append("fill_value={fill_value}")
-        return f"{function}({', '.join([*arguments, *options])})"
-
-    return form
-
-
-def _gives_fill_value(step: Step) -> bool:
-    return step.value is None and step.mode in ("fill", "drop") and step.fill_value is not None
 
 
 def _maps_over_batch(step: Step) -> bool:
@@ -37,7 +27,7 @@ def _batched_take(site: Site) -> str:
     axis: int = site.step.axis
     batch_dims: int = site.step.batch_dims
     inner = str(axis if axis < 0 else axis - batch_dims)
-    function = "lambda a, i: " + _with_options("jnp.take", "a", "i", inner)(site)
+    function = "lambda a, i: " + with_options("jnp.take", "a", "i", inner)(site)
     return "jax.vmap(" * batch_dims + function + ")" * batch_dims + "({x}, {index})"
 
 
@@ -46,17 +36,51 @@ def _mask_fits(step: Step) -> bool:
     return bool(shape_of(step.mask) == step.x.shape)
 
 
+def _size(mask: object) -> str:
+    """A traced mask cannot set a shape, so the caller says how many elements it selects."""
+    return f"size={np.count_nonzero(index_data(mask))}"
+
+
+def _lone_mask(step: Step) -> Part | None:
+    """An array that selects along one axis, in a key that leaves the others whole."""
+    parts = [
+        part
+        for part in key_parts(step)
+        if part.role is not Role.ELLIPSIS
+        and not (part.role is Role.SLICE and part.plain == slice(None))
+    ]
+    if len(parts) != 1 or (mask := parts[0]).role is not Role.MASK or mask.span != 1:
+        return None
+    return mask if is_array(mask.given) and mask.plain.size == step.x.shape[mask.axis] else None
+
+
+def _compress(site: Site, sized: bool = False) -> str:
+    mask = _lone_mask(site.step)
+    assert mask is not None
+    node = next(node for value, node in site.parts() if value is mask.given)
+    size = f", {_size(mask.given)}" if sized else ""
+    return f"jnp.compress({site.code(node)}, {{x}}, {mask.axis}{size})"
+
+
+def _unique(step: Step) -> bool:
+    """The promise is worth making only for index arrays, as JAX sees it for other keys."""
+    arrays = any(part.role is Role.INDEX and part.plain.ndim for part in key_parts(step))
+    return arrays and not (repeats(step) or conditions.out_of_range(step))
+
+
+_TRACING = ("jit", "vmap")
+_SIZED_SINCE = ">=0.4.27"
 _TAKE_MODES = (None, "clip", "wrap", "fill")
-_TAKE_ALONG_AXIS = _with_options("jnp.take_along_axis", "{x}", "{index}", "{axis}")
+_TAKE_ALONG_AXIS = with_options("jnp.take_along_axis", "{x}", "{index}", "{axis}")
 
 READS = (
     Spelling("getitem", "jax.Array.__getitem__", "{x}[{key}]"),
-    Spelling("getitem", f"{_AT}.get", _with_options("{x}.at[{key}].get"), modes=_AT_MODES),
+    Spelling("getitem", f"{_AT}.get", with_options("{x}.at[{key}].get"), modes=_AT_MODES),
     Spelling(
         "take_along_axis",
         "jnp.take_along_axis",
         _TAKE_ALONG_AXIS,
-        lambda step: not _gives_fill_value(step),
+        lambda step: not gives_fill_value(step),
         modes=(None, "clip", "fill"),
     ),
     Spelling(
@@ -69,12 +93,31 @@ READS = (
     Spelling(
         "take",
         "jnp.take",
-        _with_options("jnp.take", "{x}", "{index}", "{axis}"),
+        with_options("jnp.take", "{x}", "{index}", "{axis}"),
         lambda step: not step.batch_dims,
         modes=_TAKE_MODES,
     ),
     Spelling("take", "jnp.take", _batched_take, _maps_over_batch, modes=_TAKE_MODES),
-    Spelling("masked_select", "jnp.extract", "jnp.extract({mask}, {x})", _mask_fits),
+    Spelling(
+        "masked_select", "jnp.extract", "jnp.extract({mask}, {x})", _mask_fits, not_in=_TRACING
+    ),
+    Spelling(
+        "masked_select",
+        "jnp.extract",
+        lambda site: f"jnp.extract({{mask}}, {{x}}, {_size(site.step.mask)})",
+        _mask_fits,
+        versions=_SIZED_SINCE,
+        only_in=_TRACING,
+    ),
+    Spelling("getitem", "jnp.compress", _compress, _lone_mask, not_in=_TRACING),
+    Spelling(
+        "getitem",
+        "jnp.compress",
+        lambda site: _compress(site, sized=True),
+        _lone_mask,
+        versions=_SIZED_SINCE,
+        only_in=_TRACING,
+    ),
 )
 
 WRITES = (
@@ -85,23 +128,37 @@ WRITES = (
         Spelling(
             "at",
             f"{_AT}.{method}",
-            _with_options(f"{{x}}.at[{{key}}].{method}", "{v}"),
+            with_options(f"{{x}}.at[{{key}}].{method}", "{v}"),
             reduces(reduce),
             modes=_AT_MODES,
         )
         for reduce, method in _UPDATES.items()
     ),
+    # These two are differentiated in another way once no index can repeat.
+    *(
+        Spelling(
+            "at",
+            f"{_AT}.{method}",
+            f"{{x}}.at[{{key}}].{method}({{v}}, unique_indices=True)",
+            when,
+            variant=":unique_indices",
+        )
+        for method, when in (
+            ("set", lambda step: plain_write(step) and _unique(step)),
+            ("multiply", lambda step: step.reduce == "mul" and _unique(step)),
+        )
+    ),
     Spelling(
         "put_along_axis",
         "jnp.put_along_axis",
-        _with_options("jnp.put_along_axis", "{x}", "{index}", "{v}", "{axis}", "inplace=False"),
+        with_options("jnp.put_along_axis", "{x}", "{index}", "{v}", "{axis}", "inplace=False"),
         plain_write,
         modes=_AT_MODES,
     ),
     Spelling(
         "put",
         "jnp.put",
-        _with_options("jnp.put", "{x}", "{index}", "{v}", "inplace=False"),
+        with_options("jnp.put", "{x}", "{index}", "{v}", "inplace=False"),
         lambda step: plain_write(step) and step.axis is None,
         modes=(None, "clip", "wrap"),
         # Older releases have only stubs for `put` and `place`.
@@ -134,4 +191,4 @@ GLUE = (
     Spelling("iota", "jnp.arange", "jnp.arange({n})"),
 )
 
-SPELLINGS = (*READS, *WRITES, *GLUE, *PYTHON)
+SPELLINGS = (*READS, *WRITES, *lax.SPELLINGS, *GLUE, *PYTHON)

@@ -11,7 +11,7 @@ from gatherdiff.oracle.arithmetic import cast, promoted
 from gatherdiff.oracle.arrays import Array, move, reweighted
 from gatherdiff.oracle.steps import Step
 
-_READS = ("getitem", "take", "take_along_axis", "masked_select")
+_READS = ("getitem", "take", "take_along_axis", "gather_nd", "masked_select")
 _WRITES = ("setitem", "at", "put", "put_along_axis", "masked_scatter")
 _PROMOTING = (*OPERATORS, "where", "masked_fill", "concat")
 _MOVING = (
@@ -78,8 +78,15 @@ def _stays_weak(step: Step) -> Array | None:
 
 RULES = (
     Rule(
-        title="`.at[].add` and `.at[].multiply` do not take bools.",
-        on=("at/add", "at/multiply"),
+        title="A write that adds or multiplies does not take bools.",
+        on=(
+            "at/add",
+            "at/multiply",
+            "scatter_nd/scatter_add",
+            "scatter_nd/scatter_mul",
+            "put/segment_sum",
+            "put/segment_prod",
+        ),
         decide=lambda step: promotion.joined(step.x, step.v)[0] == "bool",
         link=links.AT,
         example='x = array([True, False], "bool")\nout = x.at[1].add(True)',

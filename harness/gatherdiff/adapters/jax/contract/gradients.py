@@ -8,7 +8,9 @@ from gatherdiff.oracle.steps import Step
 
 def _factor_may_repeat(step: Step) -> Ruling | None:
     """JAX goes by the form of the key: an index array may repeat, whether or not it does."""
-    arrays = any(part.advanced and (part.plain.ndim or not part.span) for part in key_parts(step))
+    arrays = step.op != "at" or any(
+        part.advanced and (part.plain.ndim or not part.span) for part in key_parts(step)
+    )
     tracked = isinstance(step.v, Array) and step.v.tracked
     return Ruling.BACKWARD_MAY_RAISE if arrays and tracked else None
 
@@ -16,10 +18,10 @@ def _factor_may_repeat(step: Step) -> Ruling | None:
 RULES = (
     Rule(
         title=(
-            "With an index array or a mask, `.at[].multiply` has a gradient for its factor only "
-            "if it is given `unique_indices=True`."
+            "With an index array or a mask, a write that multiplies has a gradient for its factor "
+            "only if it is given `unique_indices=True`."
         ),
-        on=("at/multiply",),
+        on=("at/multiply", "scatter_nd/scatter_mul", "put/segment_prod"),
         decide=_factor_may_repeat,
         link="https://github.com/jax-ml/jax/issues/9296",
         example=(

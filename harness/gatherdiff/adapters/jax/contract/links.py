@@ -6,6 +6,7 @@ def page(name: str) -> str:
 
 
 AT = page("Array.at")
+ERRORS = "https://docs.jax.dev/en/latest/errors.html"
 PROMOTION = (
     "https://github.com/jax-ml/jax/blob/00f5ef2ac0f49f4c963897dbde1fc2755e461432"
     "/docs/type_promotion.rst"

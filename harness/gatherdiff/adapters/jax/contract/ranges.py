@@ -118,7 +118,7 @@ RULES = (
     ),
     Rule(
         title="`put` clamps an index that is out of range.",
-        on=("put",),
+        on=("put/put",),
         decide=_clamped_put,
         link=links.page("numpy.put"),
         example='x = arange((3,), "float32")\nout = put(x, array([3], "int64"), 7)',

@@ -38,7 +38,7 @@ def _fills_by_where(step: Step) -> Step | None:
 RULES = (
     Rule(
         title="`put` flattens its values, and repeats or cuts them to the number of indices.",
-        on=("put",),
+        on=("put/put",),
         decide=conditions.cycles_values,
         link=links.page("numpy.put"),
         example=(
