@@ -1,9 +1,18 @@
 """How a program is run on Paddle."""
 
+from dataclasses import replace
+
 from gatherdiff.adapters.adapter import Mode
+from gatherdiff.adapters.lowering import literal
+from gatherdiff.adapters.paddle import graphs
+from gatherdiff.oracle.arrays import Array
 
 # An eager program takes milliseconds, and one that has damaged the heap can spin for ever.
 _DEADLINE = 1.0
+# A graph cannot hold a constant of these dtypes, so it casts a wider one.
+_CONSTANT_AS = dict.fromkeys(("float16", "bfloat16"), "float32") | dict.fromkeys(
+    ("int8", "uint8", "int16"), "int32"
+)
 
 
 def _tensor(dtype: str, differentiable: bool) -> str:
@@ -23,19 +32,42 @@ def _backward(grad: str) -> str:
     )
 
 
+def _fed(dtype: str, differentiable: bool) -> str:
+    """An executor takes and gives ndarrays, in which a bfloat16 is a uint16."""
+    return 'np.array({data}.view("uint32") >> 16, "uint16")' if dtype == "bfloat16" else "{data}"
+
+
+def _fetched(dtype: str) -> str:
+    widened = 'np.uint32({tensor}.astype("uint32") << 16).view("float32")'
+    return widened if dtype == "bfloat16" else "{tensor}"
+
+
+def _constant(array: Array) -> str:
+    dtype = _CONSTANT_AS.get(array.dtype, array.dtype)
+    made = "array" if array.size else "zeros"
+    values = literal(array.plain().tolist()) if array.size else array.shape
+    cast = f'.astype("{array.dtype}")' * (dtype != array.dtype)
+    return f'paddle.to_tensor(np.{made}({values}, "{dtype}")){cast}'
+
+
+_EAGER = Mode(
+    versions=">=2",
+    imports="import paddle",
+    # The handler allocates, so on a damaged heap it turns a crash into a deadlock.
+    setup='paddle.disable_signal_handler()\npaddle.set_device("cpu")',
+    tensor=_tensor,
+    array=_array,
+    dtype='str({tensor}.dtype).replace("paddle.", "")',
+    backward=_backward("paddle.grad"),
+    deadline=_DEADLINE,
+)
+_GRAPH = replace(
+    _EAGER, versions=">=2.6", constant=_constant, warm_up="sizes", deadline=5.0, slow=True
+)
+
 MODES = {
     "eager": (
-        Mode(
-            versions=">=2",
-            imports="import paddle",
-            # The handler allocates, so on a damaged heap it turns a crash into a deadlock.
-            setup='paddle.disable_signal_handler()\npaddle.set_device("cpu")',
-            tensor=_tensor,
-            array=_array,
-            dtype='str({tensor}.dtype).replace("paddle.", "")',
-            backward=_backward("paddle.grad"),
-            deadline=_DEADLINE,
-        ),
+        _EAGER,
         Mode(
             versions="<2",
             imports="import signal\nimport paddle\nfrom paddle import fluid",
@@ -55,5 +87,24 @@ MODES = {
             backward=_backward("fluid.dygraph.grad"),
             deadline=_DEADLINE,
         ),
-    )
+    ),
+    "static": (
+        replace(
+            _GRAPH,
+            setup=f"{_EAGER.setup}\npaddle.enable_static()",
+            tensor=_fed,
+            array=_fetched,
+            dtype='{tensor}.dtype.name.replace("uint16", "bfloat16")',
+            forward=graphs.static,
+            backward=graphs.static_backward,
+        ),
+    ),
+    "to_static": (
+        replace(
+            _GRAPH,
+            # Each converted function is left under ~/.cache, unless Python exits normally.
+            preparation='import os\nos.environ["HOME"] = scratch_',
+            forward=graphs.to_static,
+        ),
+    ),
 }

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from gatherdiff.adapters.paddle import slices
+from gatherdiff.adapters.paddle.variants import variants
 from gatherdiff.adapters.spellings import (
     PYTHON,
     Site,
@@ -70,6 +72,12 @@ def _unless_plain(start: str, option: str) -> Callable[[Site], str]:
     return lambda site: f"{start})" if plain_write(site.step) else f"{start}, {option})"
 
 
+def _static_setitem(site: Site) -> str:
+    """It returns the result, but may write to its argument too."""
+    value = "{x}[{key}] {sign} {v}" if site.step.operator else "{v}"
+    return f"{{x}} = paddle.static.setitem({{x}}, {{parts}}, {value})"
+
+
 def _layer(op: str, call: str, when: Callable[[Step], object] = lambda step: True) -> Spelling:
     native = f"paddle.fluid.layers.{call.partition('(')[0]}"
     return Spelling(op, native, f"fluid.layers.{call}", when, versions="<2")
@@ -108,7 +116,16 @@ READS = (
 )
 
 WRITES = (
-    Spelling("setitem", "paddle.Tensor.__setitem__", "{x}[{key}] {sign}= {v}", in_place=True),
+    Spelling(
+        "setitem",
+        "paddle.Tensor.__setitem__",
+        "{x}[{key}] {sign}= {v}",
+        in_place=True,
+        not_in=("static",),
+    ),
+    Spelling(
+        "setitem", "paddle.static.setitem", _static_setitem, in_place=True, only_in=("static",)
+    ),
     Spelling(
         "at",
         "paddle.index_put",
@@ -212,6 +229,8 @@ GLUE = (
     Spelling("full_like", "paddle.full_like", "paddle.full_like({x}, {v})"),
     Spelling("where", "paddle.where", "paddle.where({mask}, {a}, {b})"),
     Spelling("iota", "paddle.arange", 'paddle.arange({n}, dtype="int64")'),
+    # There `x.shape` holds -1 for a dynamic axis.
+    Spelling("size", "paddle.shape", "paddle.shape({x})[{axis}]", only_in=("static",)),
 )
 
 # Before 2.0 every function lives in `fluid.layers`, and a tensor cannot be assigned to.
@@ -253,4 +272,4 @@ FLUID = (
     _layer("iota", 'range(0, {n}, 1, "int64")'),
 )
 
-SPELLINGS = (*READS, *WRITES, *GLUE, *FLUID, *PYTHON)
+SPELLINGS = (*READS, *WRITES, *slices.SPELLINGS, *variants(READS + WRITES), *GLUE, *FLUID, *PYTHON)
