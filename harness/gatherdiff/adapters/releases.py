@@ -27,8 +27,18 @@ class Releases:
     They are here for indexes that give no dates.
     """
 
+    pythons: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """For a range of releases, the Pythons on which all modes work, where wheels exist for more."""
+
     build_variable: str | None = None
     """An environment variable that makes uv choose among several builds of one release."""
+
+    def works_on(self, version: Version, python: str) -> bool:
+        return all(
+            SpecifierSet(pythons).contains(python)
+            for releases, pythons in self.pythons.items()
+            if SpecifierSet(releases).contains(version.base_version)
+        )
 
     def requirements(self, version: Version | None) -> tuple[str, ...]:
         """What to install for that release, or with None for whichever is newest."""

@@ -111,7 +111,9 @@ def _place(name: str, version: Version, releases: Releases) -> Environment:
 
 def _is_ready(environment: Environment, releases: Releases) -> bool:
     record = environment.record()
-    return record is not None and record.requirements == releases.requirements(environment.version)
+    if record is None or not releases.works_on(environment.version, record.python_version):
+        return False
+    return record.requirements == releases.requirements(environment.version)
 
 
 def _build(environment: Environment, releases: Releases, progress: Progress) -> None:

@@ -32,6 +32,8 @@ class Plan:
 def plan(releases: Releases, version: Version, progress: Callable[[str], None]) -> Plan:
     failures: dict[Interpreter, uv.NoSolutionError] = {}
     for interpreter in interpreters(downloads=True):
+        if not releases.works_on(version, interpreter.version):
+            continue
         try:
             packages = _as_released(releases, version, interpreter, progress)
         except uv.NoSolutionError as error:
@@ -97,6 +99,8 @@ def _compiled(releases: Releases) -> tuple[str, ...]:
 
 
 def _nothing_fits(wanted: str, failures: dict[Interpreter, uv.NoSolutionError]) -> UsageError:
+    if not failures:
+        return UsageError(f"{wanted} needs an older Python than any that uv can find")
     first, explanation = next(iter(failures.items()))
     tried = ", ".join(each.version for each in sorted(failures, key=lambda each: each.minor))
     return UsageError(

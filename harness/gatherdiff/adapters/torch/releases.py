@@ -12,5 +12,7 @@ RELEASES = Releases(
         "<1.13": ("numpy<1.24",),
         "<2.3": ("numpy<2",),
     },
+    # `torch.compile` reads bytecode, and takes to each Python later than the wheels do.
+    pythons={"==2.0.*": "<3.11", ">=2.1,<2.4": "<3.12", ">=2.4,<2.6": "<3.13"},
     build_variable="UV_TORCH_BACKEND",
 )
