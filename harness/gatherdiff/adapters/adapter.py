@@ -35,6 +35,9 @@ class Mode:
     preload: tuple[str, ...] = ()
     """Modules that some release imports on first use. A worker does so once, before it forks."""
 
+    preparation: str = ""
+    """Runs once in a worker, before it forks. `scratch_` is a folder that ends with the worker."""
+
     setup: str = ""
     """Switches that bear on results."""
 

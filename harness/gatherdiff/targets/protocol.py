@@ -67,6 +67,7 @@ def mode_message(mode: Mode, memory: int) -> Message:
     return {
         "imports": mode.imports,
         "preload": mode.preload,
+        "preparation": mode.preparation,
         "setup": f"{mode.setup}\n{mode.tuning}",
         "tensor": {
             (dtype, differentiable): mode.tensor(dtype, differentiable).format(data="it")

@@ -14,9 +14,11 @@ import linecache
 import os
 import pickle
 import resource
+import shutil
 import signal
 import socket
 import sys
+import tempfile
 import traceback
 import warnings
 from multiprocessing.reduction import recvfds
@@ -175,16 +177,20 @@ def fork(body: Any) -> int:
     return child
 
 
-def guard(lifeline: int) -> None:
-    """The pipe closes when gatherdiff ends, however it ends, and takes this process group along."""
-    os.read(lifeline, 1)
+def leave(scratch: str) -> None:
+    """End the whole process group, which may hold a compiler that a killed child left running."""
+    shutil.rmtree(scratch, ignore_errors=True)
     os.killpg(0, signal.SIGKILL)
 
 
 def main(control: socket.socket, lifeline: int) -> None:
+    scratch = tempfile.mkdtemp(prefix="gatherdiff-")
+
     def sentry() -> None:
         control.close()
-        guard(lifeline)
+        # The pipe closes when gatherdiff ends, however it ends.
+        os.read(lifeline, 1)
+        leave(scratch)
 
     guardian = fork(sentry)
     stream: Any = control.makefile("rwb")
@@ -200,6 +206,8 @@ def main(control: socket.socket, lifeline: int) -> None:
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
         warnings.simplefilter("ignore")
+        namespace["scratch_"] = scratch
+        exec(mode["preparation"], dict(namespace))
         send(stream, "ready")
         with contextlib.suppress(EOFError):
             while True:
@@ -213,7 +221,7 @@ def main(control: socket.socket, lifeline: int) -> None:
         print(f"{type(error).__name__}: {error}", flush=True)
     os.kill(guardian, signal.SIGKILL)
     os.waitpid(guardian, 0)
-    os._exit(0)
+    leave(scratch)
 
 
 if __name__ == "__main__":
