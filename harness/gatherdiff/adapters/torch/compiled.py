@@ -1,0 +1,78 @@
+"""How a program is run by `torch.compile` and by `torch.export`."""
+
+from dataclasses import replace
+
+from gatherdiff.adapters import lowering
+from gatherdiff.adapters.invocation import Argument, Invocation, listed
+from gatherdiff.adapters.torch import inductor, modes
+from gatherdiff.oracle.arrays import Array
+
+
+def _constant(array: Array) -> str:
+    """`from_numpy` would have Dynamo trace NumPy as well."""
+    if not array.size:
+        return f"torch.zeros({array.shape}, dtype=torch.{array.dtype})"
+    return f"torch.tensor({lowering.literal(array.plain().tolist())}, dtype=torch.{array.dtype})"
+
+
+def _compile(call: Invocation) -> str:
+    dynamic = ", dynamic=True" * any(each.dynamic for each in call.arguments)
+    lines = [
+        # Dynamo remembers the shapes that earlier functions of this name were given.
+        "torch._dynamo.reset()",
+        f"compiled_ = torch.compile(program, fullgraph=True{dynamic})",
+        *[f"compiled_({call.others})"] * call.warm_up,
+        f"out = compiled_({call.inputs})",
+    ]
+    return "\n".join(lines)
+
+
+def _dynamic_axes(argument: Argument) -> str:
+    return "{" + listed(f"{axis}: torch.export.Dim.AUTO" for axis in argument.dynamic) + "}"
+
+
+def _export(call: Invocation) -> str:
+    examples = f"({call.others},)" if call.arguments else "()"
+    if any(each.dynamic for each in call.arguments):
+        examples += f", dynamic_shapes=[{listed(map(_dynamic_axes, call.arguments))}]"
+    return (
+        "module_ = torch.nn.Module()\n"
+        "module_.forward = program\n"
+        f"out = torch.export.export(module_, {examples}).module()({call.inputs})"
+    )
+
+
+(_EAGER,) = modes.MODES["eager"]
+_TRACED = replace(_EAGER, constant=_constant, warm_up="sizes", writes_arguments=True, slow=True)
+_COMPILE = replace(
+    _TRACED,
+    versions=">=2.8",
+    preparation=inductor.PREPARATION,
+    tuning=_EAGER.tuning + inductor.TRIM_CACHE,
+    forward=_compile,
+    # The C++ compiler's time counts only on the clock.
+    deadline=60,
+    reduction_runs=25,
+)
+_OLD_COMPILE = replace(_COMPILE, versions=">=2.1", preparation=inductor.OLD_PREPARATION)
+
+COMPILED_MODES = {
+    "compile": (
+        _COMPILE,
+        _OLD_COMPILE,
+        # Dynamic shapes came in 2.1.
+        replace(_OLD_COMPILE, versions=">=2", imports="import torch._dynamo", warm_up="data"),
+    ),
+    "export": (
+        replace(
+            _TRACED,
+            # The first release with `Dim.AUTO`.
+            versions=">=2.6",
+            # The first export loads much of the compiler.
+            preparation="torch.export.export(torch.nn.ReLU(), (torch.ones(2),)).module()",
+            forward=_export,
+            deadline=30,
+            reduction_runs=200,
+        ),
+    ),
+}
