@@ -80,6 +80,9 @@ class Mode:
     writes_arguments: bool = False
     """Whether a write in place to an argument reaches the caller's tensor."""
 
+    infers: bool = False
+    """Whether it builds other code when no gradient is wanted, so that programs run both ways."""
+
     slow: bool = False
     """Whether a program costs so much that those which add no coverage are skipped."""
 

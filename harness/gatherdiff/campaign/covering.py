@@ -64,6 +64,8 @@ class Picker:
         jobs, traits = self._offered(position), self._feed.traits(position)
         if traits is None or not jobs:
             return jobs
+        # Runs with and without gradients cover the same pairs, so programs take turns.
+        jobs = [job for job in jobs if job.inference == position % 2] or jobs
         picked: list[Job] = []
         offers = [(job, _pairs(job, traits)) for job in jobs]
         for job, found in sorted(offers, key=lambda offer: -len(offer[1] - self._pairs)):

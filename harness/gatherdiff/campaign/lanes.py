@@ -94,7 +94,7 @@ class TargetLane(Lane):
                 self.skipped += 1
             for listener in self.listeners:
                 listener.append(
-                    {t.spellings: t.verdict is not Verdict.AGREES and digest(t) for t in trials}
+                    {t.label: t.verdict is not Verdict.AGREES and digest(t) for t in trials}
                 )
             self.settled += 1
         del self._batches[start]

@@ -1,7 +1,7 @@
 """Running programs on a target, in each of their spellings, and judging what comes back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gatherdiff.adapters.adapter import Build
 from gatherdiff.adapters.lowering import Unsupported, lower
@@ -44,6 +44,11 @@ class Trial:
         pairs = zip(self.subject.expected.steps, self.job.lowered.spellings, strict=True)
         return tuple(s.name for step, s in pairs if s and "via" in step.arguments)
 
+    @property
+    def label(self) -> tuple[str, ...]:
+        """What sets it apart from the program's other runs."""
+        return self.spellings + ("no gradients",) * self.job.inference
+
 
 def jobs_for(subject: Subject, build: Build) -> list[Job]:
     """Empty if the target cannot express the program."""
@@ -52,7 +57,8 @@ def jobs_for(subject: Subject, build: Build) -> list[Job]:
     except Unsupported:
         return []
     last = build.adapter.may_corrupt(subject.expected)
-    return [Job(subject.program, subject.expected, lowered, build, last) for lowered in runs]
+    jobs = [Job(subject.program, subject.expected, lowered, build, last) for lowered in runs]
+    return jobs + [replace(j, inference=True) for j in jobs if build.mode.infers and j.floating]
 
 
 def judged(subject: Subject, job: Job, outcome: Outcome, build: Build) -> Trial:

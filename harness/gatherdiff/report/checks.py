@@ -28,7 +28,7 @@ def check_summary(subject: Subject, results: Sequence[Checked]) -> str:
         lines.append(f"{checked.target.label}: {checked.verdict}")
         for verdict, trial in checked.runs:
             if len(checked.runs) > 1:
-                lines.append(labelled("via", f"{', '.join(trial.spellings)}: {verdict}"))
+                lines.append(labelled("via", f"{', '.join(trial.label)}: {verdict}"))
             if verdict is not Verdict.AGREES:
                 lines.append(labelled("source", trial.job.lowered.source, 99))
                 lines.append(labelled("actual", describe_outcome(trial.outcome), 12))

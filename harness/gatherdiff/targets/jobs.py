@@ -32,6 +32,8 @@ class Job:
     build: Build
     # Whether the process must be replaced afterwards.
     last: bool = False
+    # Whether it is the further run in which no gradient is wanted.
+    inference: bool = False
 
     @cached_property
     def calling(self) -> Calling:
@@ -43,6 +45,7 @@ class Job:
     def floating(self) -> list[str]:
         """The inputs whose gradients are wanted."""
         wanted = self.build.mode.backward is not None and self.lowered.differentiable
+        wanted &= not self.inference
         return [name for name, array in self.expected.inputs.items() if wanted and array.floating]
 
     @cached_property

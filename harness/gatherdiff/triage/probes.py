@@ -110,7 +110,8 @@ class Probe(ABC):
     def _paired(self, jobs: list[list[Job]]) -> list[Sequence[Job]]:
         def names(job: Job) -> list[str]:
             pairs = zip(job.program.calls(), job.lowered.spellings, strict=True)
-            return [each.name for node, each in pairs if each and node.operation.indexes]
+            found = [each.name for node, each in pairs if each and node.operation.indexes]
+            return found + ["inference"] * job.inference
 
         if len(jobs) == 1:
             return [[job] for job in jobs[0]]

@@ -50,6 +50,7 @@ _COMPILE = replace(
     preparation=inductor.PREPARATION,
     tuning=_EAGER.tuning + inductor.TRIM_CACHE,
     forward=_compile,
+    infers=True,
     # The C++ compiler's time counts only on the clock.
     deadline=60,
     reduction_runs=25,

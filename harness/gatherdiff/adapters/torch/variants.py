@@ -17,6 +17,8 @@ _OUT = {
     **dict.fromkeys(("scatter", "scatter_add"), ">=1.10"),
     **dict.fromkeys(("index_add", "index_copy"), ">=1.12"),
 }
+# A captured graph cannot resize its `out`.
+_NO_OUT = ("vmap", "compile", "export")
 _SPARSE_OPTIONS = {"gather": "sparse_grad", "embedding": "sparse"}
 SPARSE = frozenset(f":{option}" for option in _SPARSE_OPTIONS.values())
 
@@ -40,7 +42,7 @@ def _into_out(plain: Spelling) -> Spelling:
     """Autograd and `vmap` both refuse `out=` by design."""
     spelling = _edited(plain, ":out", lambda form: form[:-1] + ", out={x}.new_empty([0]))")
     versions = ",".join(filter(None, (plain.versions, _OUT[plain.via])))
-    return replace(spelling, gradients=False, not_in=("vmap",), versions=versions)
+    return replace(spelling, gradients=False, not_in=_NO_OUT, versions=versions)
 
 
 def _sparse(plain: Spelling) -> Spelling:
