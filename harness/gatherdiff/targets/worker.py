@@ -120,7 +120,8 @@ def describe(error: Exception) -> dict[str, Any]:
     ours = frames[-1][0] in (PROGRAM_FILE, DRIVER_FILE, __file__)
     if ours and isinstance(error, (NameError, SyntaxError, AttributeError, ImportError)):
         return {"fault": traceback.format_exc()}
-    lines = [line for file, line in frames if file == PROGRAM_FILE]
+    # A function that was rewritten to call a compiled graph raises on its `def` line.
+    lines = [line for file, line in frames if file == PROGRAM_FILE and line != 1]
     text = f"{type(error).__name__}: {error}".strip()
     if len(text) > MAX_MESSAGE:
         # Some frameworks put the cause after a long native stack trace.
