@@ -30,6 +30,17 @@ def test_a_write_changes_one_name_and_copies_only_what_it_must(trials, text, cop
     assert trial.job.lowered.source.count(".clone()") == copies
 
 
+@pytest.mark.parametrize("spec", [TORCH, "paddle==3.3.1", "numpy==2.4.6"])
+def test_a_write_through_a_view_is_made_on_the_view_itself(trials, spec):
+    (trial, *_) = trials(spec, X + "v = x[1:]\nv[0] = 9\nout = concat([base(v), x], 0)")
+    assert trial.verdict is Verdict.AGREES
+    assert trial.outcome.values.tolist() == [0, 9, 2, 0, 1, 2]
+
+
+def test_a_view_that_two_names_hold_is_not_written_through(trials):
+    assert trials(TORCH, X + "v = x[1:]\nu = v\nu[0] = 9\nout = concat([base(u), v], 0)") == []
+
+
 @pytest.mark.parametrize("name", ["torch", "np", "program", "w", "grads", "out", "len", "expected"])
 def test_a_program_may_use_the_names_around_it(trials, name):
     text = (

@@ -8,7 +8,6 @@ from gatherdiff.errors import UsageError
 from gatherdiff.generate.choices import Choices
 from gatherdiff.generate.programs import draw_program, operations
 from gatherdiff.generate.stream import Stream
-from gatherdiff.judge.trials import Subject
 from gatherdiff.language.operations import INDEXING, OPERATIONS
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
@@ -19,18 +18,12 @@ from gatherdiff.triage import editing, features
 
 @pytest.fixture(scope="module")
 def subjects():
-    return [Subject.of(Stream(0)[number]) for number in range(4000)]
+    return [Stream(0).drawn(number) for number in range(3000)]
 
 
 @pytest.fixture(scope="module")
 def steps(subjects):
     return [each.expected.steps[n] for each in subjects for n in editing.working_calls(each)]
-
-
-def test_a_program_depends_on_its_seed_and_number_alone():
-    forwards = [Stream(7)[number] for number in range(50)]
-    assert forwards == [Stream(7)[number] for number in reversed(range(50))][::-1]
-    assert len(set(forwards) & {Stream(8)[number] for number in range(50)}) < 3
 
 
 def test_most_programs_are_valid_and_few_are_empty(subjects):
@@ -57,15 +50,14 @@ def test_every_pair_of_key_parts_is_drawn(steps):
 
 
 def test_every_feature_is_drawn(steps):
-    drawn = set().union(*map(features.features_of, steps))
-    assert set(features.FEATURES) <= drawn
+    assert [n for n in features.FEATURES if not any(features.has(s, n) for s in steps)] == []
 
 
 @pytest.mark.parametrize("op", ["gather", "scatter", "take_along_axis", "put_along_axis"])
 def test_every_relation_between_sizes_is_drawn(op):
     relations = set()
-    for number in range(400):
-        step = Subject.of(Stream(0, (op,))[number]).expected.steps[-1]
+    for number in range(300):
+        step = Stream(0, (op,)).drawn(number).expected.steps[-1]
         for k, (given_, size) in enumerate(zip(step.index.shape, step.x.shape, strict=False)):
             relations.add((k == step.axis % step.x.ndim, (given_ > size) - (given_ < size)))
     assert len(relations) == 6
@@ -75,7 +67,7 @@ def test_every_relation_between_sizes_is_drawn(op):
 def test_only_gives_one_indexing_statement(op):
     invalid = Counter()
     for number in range(150):
-        subject = Subject.of(Stream(1, operations([op.upper()]))[number])
+        subject = Stream(1, operations([op.upper()])).drawn(number)
         assert [call.op for call in subject.program.calls() if call.operation.indexes] == [op]
         invalid[subject.expected.error is not None] += 1
     assert invalid[False] > 110

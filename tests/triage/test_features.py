@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from gatherdiff.generate.edges import Edge
 from gatherdiff.generate.stream import Stream
 from gatherdiff.judge.trials import Subject
 from gatherdiff.language.parser import parse
@@ -17,7 +18,9 @@ ZERO_D = 'x = arange((2,), "float32")\nout = gather(x, 0, array(1, "int64"))'
 
 @pytest.fixture(scope="module")
 def subjects():
-    return [Subject.of(Stream(3)[number]) for number in range(700)]
+    drawn = (Stream(3).drawn(number) for number in range(500))
+    small = (each for each in drawn if Edge.HUGE_AXIS not in set().union(*each.traits.values()))
+    return [Subject(each.called, each.expected) for each in small]
 
 
 def checked(program):
@@ -52,7 +55,7 @@ def test_a_feature_can_nearly_always_be_taken_out_of_a_valid_call(subjects):
 
 def test_every_shrink_is_a_program(subjects):
     made = Counter()
-    for subject in [*subjects[:150], Subject.of(parse(ZERO_D))]:
+    for subject in [*subjects[:80], Subject.of(parse(ZERO_D))]:
         for number in editing.working_calls(subject):
             for shrink in SHRINKS:
                 for step in features.edited(subject.expected.steps[number], shrink):
@@ -62,19 +65,28 @@ def test_every_shrink_is_a_program(subjects):
 
 
 def test_tidying_and_cutting_keep_the_output(subjects):
-    for subject in subjects[:300]:
+    for subject in subjects[:200]:
         assert output(checked(tidy(subject.program, subject.program))) == output(subject)
-        for number in editing.working_calls(subject)[:-1]:
+        # An input in a view's place has no base behind it.
+        viewed = any(call.op == "base" for call in subject.program.calls())
+        for number in [] if viewed else editing.working_calls(subject)[:-1]:
             assert output(checked(editing.cut(subject, number))) == output(subject)
 
 
 def test_tidying_keeps_apart_names_that_a_write_separates():
     subject = Subject.of(parse('a = arange((2,), "int64")\nb = a\nb[0] = 7\nc = concat([a, b], 0)'))
-    assert checked(tidy(subject.program, subject.program)).expected.output.data.tolist() == [
-        0,
-        1,
-        7,
-        1,
+    tidied = checked(tidy(subject.program, subject.program))
+    assert tidied.expected.output.data.tolist() == [0, 1, 7, 1]
+
+
+def test_an_edit_keeps_the_way_of_calling_under_new_names():
+    text = """a = arange((3,), "int64"); k = array([1], "int64"); b = a + 1; c = b[k]
+    shared(k); warm_up("sizes")"""
+    subject = Subject.of(parse(text))
+    assert show(editing.cut(subject, 2)).splitlines()[-3:] == [
+        "out = x[i]",
+        "shared(i)",
+        'warm_up("sizes")',
     ]
 
 

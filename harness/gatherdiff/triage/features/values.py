@@ -31,7 +31,9 @@ def _other_shape(step: Step) -> Iterator[Step]:
 
 def _extra_axes(step: Step) -> Iterator[Step]:
     if isinstance(step.value, Array) and step.value.ndim > len(onto := _onto(step)):
-        yield with_value(step, sized(step.value, step.value.shape[step.value.ndim - len(onto) :]))
+        flat = step.op == "masked_scatter"
+        shape = (step.value.size,) if flat else step.value.shape[step.value.ndim - len(onto) :]
+        yield with_value(step, sized(step.value, shape))
 
 
 def _numbers(find: Callable[[Step, Data], Data]) -> Callable[[Step], Iterator[Step]]:

@@ -1,0 +1,131 @@
+"""How many publicly reported bugs generation finds unaided, and how soon.
+
+Each bug is hunted on one release and mode where it fails, with one job, generated programs only
+and no known issues. A hit is a finding with the verdict and the trigger that the bug's own case
+reduces to, in the same implementation, and that passes on a clean release if there is one.
+
+    python benchmarks/rediscovery.py [--seed S] [--scale FRACTION] [TARGET ...]
+"""
+
+import argparse
+import time
+
+from gatherdiff.campaign.checking import check
+from gatherdiff.campaign.feed import Feed
+from gatherdiff.campaign.lanes import TargetLane
+from gatherdiff.campaign.scheduling import Clock, drive
+from gatherdiff.generate.stream import Stream
+from gatherdiff.judge.trials import Subject, attempt
+from gatherdiff.language.files import read_case, shipped_cases
+from gatherdiff.targets.target import Target
+from gatherdiff.triage.findings import Findings
+
+# Few targets that cover all the bugs, each with the numbers of their upstream reports.
+HUNTS = {
+    "jax==0.4.13": (16557, 18542, 25109),
+    "jax==0.4.30:vmap": (25878,),
+    "jax==0.8.1:jit": (33479, 48716, 49176),
+    "paddle==1.8.5": (30604, 34205),
+    "paddle==2.6.2": (62385, 66756, 68790, 69391, 71858, 73517),
+    "paddle==3.2.0": (60835, 73933, 75574, 78299, 78302, 78482, 79591, 79716),
+    "paddle==3.3.1:static": (59034,),
+    "tensorflow==2.19.0": (50246, 118375, 125504),
+    "tensorflow==2.19.0:xla": (62088, 110789, 119382),
+    "torch==1.8.1": (57006, 70347, 78149, 99638, 141563),
+    "torch==1.10.2": (71059,),
+    "torch==2.0.0": (129093,),
+    "torch==2.13.0": (196106,),
+    "torch==1.5.1:script": (38962,),
+    "torch==1.5.1:trace": (49852,),
+    "torch==1.13.1:vmap": (94630, 115347),
+    "torch==2.0.0:compile": (96155, 97104, 99414, 121251, 191571),
+    "torch==2.13.0:compile": (183986, 197829),
+}
+EAGER_MINUTES, COMPILED_MINUTES = 5, 15
+
+
+def signature(target, group):
+    cause = group.cause
+    return cause.symptom, target.adapter.implementation(cause.spelling), cause.trigger
+
+
+def signatures(target, case):
+    """What the case itself reduces to, under its recorded verdict."""
+    recorded = dict(line.split() for line in case.header("fails"))[target.label]
+    findings = Findings(target.build, lambda: False)
+    with target.worker() as worker:
+        findings.settle(worker, attempt(worker, [Subject.of(case)])[0], is_case=False)
+    groups = findings.sorter.groups.values()
+    return {signature(target, group) for group in groups if group.cause.symptom == recorded}
+
+
+def passes_when_clean(target, case, group):
+    """On a clean release in the same mode, and for choice one that is hunted on too."""
+    listed = [each for line in case.header("clean") for each in line.split(", ")]
+    clean = [each for each in listed if Target(each).mode == target.mode]
+    hunted = {each.partition(":")[0] for each in HUNTS}
+    if not clean:
+        return True
+    with Target(max(reversed(clean), key=lambda it: it.partition(":")[0] in hunted)) as other:
+        return not check(group.example.subject, other.start()).verdict.is_finding
+
+
+def hunt(spec, seed, scale):
+    """For each bug, the seconds and the programs before its first hit, or why it was missed."""
+    with Target(spec) as target:
+        names = [f"{target.adapter.name}-{number}" for number in HUNTS[spec]]
+        cases = {name: read_case(shipped_cases() / f"{name}.case") for name in names}
+        target.start()
+        wanted = {name: signatures(target, case) for name, case in cases.items()}
+        feed, clock, hits = Feed([], Stream(seed)), Clock(), {}
+        lane, feed.end = TargetLane(target, feed, clock, jobs=1), None
+        clock.allow(60 * scale * (EAGER_MINUTES if target.mode == "eager" else COMPILED_MINUTES))
+
+        def look():
+            for group in list(lane.findings.sorter.groups.values()):
+                for name in names:
+                    if name not in hits and signature(target, group) in wanted[name]:
+                        hits[name] = group, time.monotonic() - clock.start, lane.settled
+            if len(hits) == len(names):
+                clock.stop()
+
+        drive([lane], 1, clock, look)
+        look()
+        seconds = time.monotonic() - clock.start
+        print(f"{spec}: {lane.settled:,} programs in {seconds:.0f} s {lane.error or ''}")
+    found = 0
+    for name in names:
+        if name not in hits:
+            print(f"  {name}: missed; it reduces to {described(wanted[name])}")
+            near = {signature(target, group) for group in lane.findings.sorter.groups.values()}
+            near = [each for each in near if any(each[:2] == it[:2] for it in wanted[name])]
+            print(f"    with its verdict and implementation: {described(near)}")
+        elif passes_when_clean(target, cases[name], hits[name][0]):
+            print(f"  {name}: found after {hits[name][1]:.0f} s and {hits[name][2]:,} programs")
+            found += 1
+        else:
+            print(f"  {name}: missed; the hit fails on the clean release too")
+    return found
+
+
+def described(found):
+    each = (
+        f"{verdict} {spelling} [{', '.join(sorted(names))}]" for verdict, spelling, names in found
+    )
+    return "; ".join(each) or "nothing"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("targets", nargs="*", metavar="TARGET", default=list(HUNTS))
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--scale", type=float, default=1, help="a share of the time allowed")
+    options = parser.parse_args()
+    for unknown in set(options.targets) - set(HUNTS):
+        parser.error(f"{unknown} is not one of {', '.join(HUNTS)}")
+    found = sum(hunt(spec, options.seed, options.scale) for spec in options.targets)
+    print(f"{found} of {sum(len(HUNTS[spec]) for spec in options.targets)} found")
+
+
+if __name__ == "__main__":
+    main()

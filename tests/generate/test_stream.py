@@ -1,0 +1,86 @@
+"""The stream: its reproducibility, its steering, and the companions of its programs."""
+
+import subprocess
+import sys
+
+from gatherdiff.generate import coverage
+from gatherdiff.generate.choices import Seeded
+from gatherdiff.generate.companions import companion
+from gatherdiff.generate.edges import Edge
+from gatherdiff.generate.programs import draw_program
+from gatherdiff.generate.stream import BLOCK, Stream
+from gatherdiff.language.parser import parse
+from gatherdiff.language.printer import show
+from gatherdiff.oracle.interpreter import evaluate
+
+
+def traits_of(program):
+    return set().union(*coverage.traits(evaluate(program)).values())
+
+
+def pairs_of(answers):
+    return {
+        pair
+        for expected in answers
+        for number, found in coverage.traits(expected).items()
+        for pair in coverage.pairs(expected.steps[number].op, found & {*Edge})
+    }
+
+
+def test_a_program_depends_on_its_seed_and_number_alone():
+    """Another process, with other string hashes, starts in the second block."""
+    source = (
+        "from gatherdiff.generate.stream import Stream\n"
+        "from gatherdiff.language.printer import show\n"
+        f"print(show(Stream(0).drawn({BLOCK + 60}).called), end='')"
+    )
+    printed = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True).stdout
+    here = [Stream(0).drawn(number).called for number in range(BLOCK + 61)]
+    assert printed == show(here[-1])
+    assert len({Stream(0)[n] for n in range(50)} & {Stream(8)[n] for n in range(50)}) < 3
+
+
+def test_every_edge_is_drawn():
+    drawn = [Stream(0).drawn(number).traits.values() for number in range(2 * BLOCK)]
+    assert {*Edge} <= {trait for each in drawn for found in each for trait in found}
+
+
+def test_steering_covers_more_pairs_than_chance():
+    steered = pairs_of(Stream(0).drawn(number).expected for number in range(BLOCK))
+    plain = pairs_of(evaluate(draw_program(Seeded(str(number)))) for number in range(BLOCK))
+    assert len(steered) > 1.05 * len(plain)
+
+
+def test_an_edge_can_be_aimed_at_or_banned():
+    def count(**steering):
+        programs = (draw_program(Seeded(str(n), **steering), ("getitem",)) for n in range(100))
+        return sum(Edge.NEW_AXIS in traits_of(program) for program in programs)
+
+    assert count(banned={Edge.NEW_AXIS}) == 0
+    assert count(aims={Edge.NEW_AXIS}) > 2 * count() > 0
+
+
+def test_a_companion_is_valid_and_mostly_differs():
+    valid = [it for it in map(Stream(0).drawn, range(150)) if it.expected.output is not None]
+    other_data = other_sizes = 0
+    for drawn in valid:
+        same, grown = (
+            companion(drawn.program, drawn.expected, resized, lambda *_: True)
+            for resized in (False, True)
+        )
+        assert evaluate(same).output.shape == drawn.expected.output.shape
+        assert evaluate(grown).output is not None
+        other_data += same != drawn.program
+        shapes = [[x.shape for x in evaluate(each).inputs.values()] for each in (same, grown)]
+        other_sizes += shapes[0] != shapes[1]
+    assert other_data > 0.9 * len(valid)
+    assert other_sizes > 0.6 * len(valid)
+
+
+def test_a_companion_moves_a_single_index_and_keeps_tied_sizes_together():
+    program = parse(
+        """x = arange((2, 3), "float32"); i = array(0, "int64"); v = arange((3,), "float32")
+        x[i] = v"""
+    )
+    inputs = evaluate(companion(program, evaluate(program), True, lambda *_: True)).inputs
+    assert (inputs["x"].shape, inputs["v"].shape, inputs["i"].data.tolist()) == ((3, 4), (4,), 1)
