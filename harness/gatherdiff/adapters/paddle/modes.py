@@ -5,6 +5,7 @@ from dataclasses import replace
 from gatherdiff.adapters.adapter import Mode
 from gatherdiff.adapters.lowering import literal
 from gatherdiff.adapters.paddle import graphs
+from gatherdiff.language.dtypes import COMPLEX
 from gatherdiff.oracle.arrays import Array
 
 # An eager program takes milliseconds, and one that has damaged the heap can spin for ever.
@@ -43,6 +44,9 @@ def _fetched(dtype: str) -> str:
 
 
 def _constant(array: Array) -> str:
+    if array.dtype in COMPLEX:
+        parts = (_constant(Array(part)) for part in (array.data.real, array.data.imag))
+        return f"paddle.complex({', '.join(parts)})"
     dtype = _CONSTANT_AS.get(array.dtype, array.dtype)
     made = "array" if array.size else "zeros"
     values = literal(array.plain().tolist()) if array.size else array.shape

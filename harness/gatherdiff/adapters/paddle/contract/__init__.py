@@ -2,6 +2,7 @@
 
 from gatherdiff.adapters.paddle.contract import (
     arguments,
+    graphs,
     kernels,
     keys,
     promotion,
@@ -13,6 +14,7 @@ from gatherdiff.adapters.paddle.contract import (
 # A restriction allows an error, a model rewrites the step, and an answer ends the search.
 CONTRACT = (
     *kernels.RESTRICTIONS,
+    *graphs.RESTRICTIONS,
     *arguments.RESTRICTIONS,
     *promotion.RESTRICTIONS,
     *ranges.RESTRICTIONS,

@@ -1,0 +1,62 @@
+"""What a graph refuses while it is built, though the eager call would run."""
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.paddle.contract import links
+from gatherdiff.language.dtypes import COMPLEX
+from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.keys import Role
+from gatherdiff.oracle.steps import Step
+
+_MODES = ("static", "to_static")
+_UNLISTED = ("int8", "uint8", "int16", *COMPLEX)
+
+
+def _selects_unlisted(step: Step) -> bool:
+    roles = [part.role for part in key_parts(step) if part.advanced]
+    reads = step.op == "getitem" or step.get("operator") is not None
+    selects = step.op == "masked_select" or (reads and roles == [Role.MASK])
+    return selects and step.x.dtype in ("bool", *_UNLISTED)
+
+
+def _unlisted_operand(step: Step) -> bool:
+    written = step.op in ("setitem", "at", "put") and step.x.dtype == "bfloat16"
+    return written or any(each.dtype in _UNLISTED for each in step.get("arrays") or [step.x])
+
+
+RESTRICTIONS = (
+    Rule(
+        title="In a graph, a mask cannot select bools, complex numbers or integers under 32 bits.",
+        on=("masked_select", "getitem", "setitem"),
+        decide=_selects_unlisted,
+        link=links.api("masked_select"),
+        example='x = arange((2,), "int16")\nout = masked_select(x, x > 0)',
+        versions=">=3",
+        modes=_MODES,
+    ),
+    Rule(
+        title="In a graph, `concat` does not take uint8.",
+        on=("concat",),
+        decide=lambda step: any(each.dtype == "uint8" for each in step.arrays),
+        link=links.api("concat"),
+        example='x = arange((2,), "uint8")\nout = concat([x, x], 0)',
+        versions=">=3",
+        modes=_MODES,
+    ),
+    Rule(
+        title=(
+            "In a graph, most functions refuse complex numbers and integers under 32 bits, "
+            "and most writes bfloat16."
+        ),
+        on=(
+            *(*conditions.SUBSCRIPT, *conditions.INDEXED, *conditions.INDEXED_WRITES),
+            *("transpose", "expand_dims", "squeeze", "broadcast_to", "concat", "flip", "sum"),
+            *("zeros_like", "full_like"),
+        ),
+        decide=_unlisted_operand,
+        link=links.api("gather_nd"),
+        example='x = arange((2, 2), "int8")\nout = transpose(x, (1, 0))',
+        versions=">=2,<3",
+        modes=_MODES,
+    ),
+)
