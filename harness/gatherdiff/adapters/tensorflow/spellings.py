@@ -136,7 +136,8 @@ def _masks_every_axis(step: Step) -> bool:
 READS = (
     Spelling("getitem", "tf.Tensor.__getitem__", "{x}[{key}]"),
     Spelling("getitem", "tf.slice", strided.box, strided.is_a_box),
-    Spelling("getitem", "tf.strided_slice", strided.read, strided.has_basic_key),
+    # It would only build the subscript's graph again.
+    Spelling("getitem", "tf.strided_slice", strided.read, strided.has_basic_key, not_in=GRAPHS),
     Spelling("getitem", "tf.boolean_mask", _boolean_mask, _masks_after_whole_axes),
     Spelling(
         "take_along_axis",

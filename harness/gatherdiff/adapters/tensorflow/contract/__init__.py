@@ -1,24 +1,27 @@
 """Where TensorFlow documents another rule than NumPy's."""
 
 from gatherdiff.adapters.tensorflow.contract import (
+    behavior,
     dtypes,
-    graphs,
     keys,
     literals,
     ranges,
     ranks,
     segments,
     shapes,
+    xla,
 )
 
 # A rule that gives the answer itself ends the search, so the topics that have such rules are last.
 CONTRACT = (
     *keys.RULES,
-    *graphs.RULES,
+    *behavior.RULES,
+    *xla.RULES,
     *segments.RULES,
     *ranges.RULES,
     *ranks.RULES,
     *literals.RULES,
     *dtypes.RULES,
     *shapes.RULES,
+    xla.LAST,
 )

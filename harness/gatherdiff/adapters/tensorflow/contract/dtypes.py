@@ -7,7 +7,13 @@ import numpy as np
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.conditions import ORDERINGS
 from gatherdiff.adapters.contract import Rule, Ruling
-from gatherdiff.adapters.tensorflow.contract.names import API, BY_COORDINATES, COMBINING
+from gatherdiff.adapters.tensorflow.contract.names import (
+    API,
+    BY_COORDINATES,
+    JOINING,
+    OPERATORS,
+    PLAIN,
+)
 from gatherdiff.language.dtypes import COMPLEX, INTEGER
 from gatherdiff.oracle.arithmetic import arithmetic, cast
 from gatherdiff.oracle.arrays import Array
@@ -25,6 +31,10 @@ def _dtype(value: Any) -> str:
 def _value_dtypes(step: Step) -> set[str]:
     values = step.get("arrays") or map(step.get, ("x", "v", "a", "b"))
     return {each.dtype for each in values if isinstance(each, Array)}
+
+
+def _mixes_dtypes(step: Step) -> bool:
+    return len(_value_dtypes(step)) > 1
 
 
 def _computes(step: Step) -> bool:
@@ -49,6 +59,8 @@ def _real_part(step: Step) -> Step | None:
     lossy = step.x.dtype in COMPLEX and step.dtype == "bool"
     return step.but(x=cast(step.x, "float64")) if lossy else None
 
+
+_MIXED = 'x = arange((2,), "float32")\ny = arange((2,), "int64")\n'
 
 RULES = (
     Rule(
@@ -82,11 +94,19 @@ RULES = (
         promised=False,
     ),
     Rule(
-        title="Tensors are never promoted or cast: those that are combined must have one dtype.",
-        on=COMBINING,
-        decide=lambda step: len(_value_dtypes(step)) > 1,
+        title="A function never promotes or casts: the tensors that it joins must have one dtype.",
+        on=JOINING,
+        decide=_mixes_dtypes,
+        link=f"{API}/concat",
+        example=_MIXED + "out = concat([x, y], 0)",
+    ),
+    Rule(
+        title="Without NumPy behavior, the tensors on both sides of an operator have one dtype.",
+        on=OPERATORS,
+        decide=_mixes_dtypes,
         link=f"{API}/math/add",
-        example='x = arange((2,), "float32")\ny = arange((2,), "int64")\nout = x + y',
+        example=_MIXED + "out = x + y",
+        modes=PLAIN,
     ),
     Rule(
         title="Bools have no arithmetic and no order.",
@@ -102,6 +122,7 @@ RULES = (
         link=f"{API}/math/multiply",
         example='m = array([True, False], "bool")\nout = m * 0.5',
         versions=">=2.13",
+        modes=PLAIN,
         promised=False,
     ),
     Rule(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gatherdiff.adapters.contract import Rule, Ruling
-from gatherdiff.adapters.tensorflow.contract.names import API, SOURCE, SUBSCRIPTS
+from gatherdiff.adapters.tensorflow.contract.names import API, PLAIN, SOURCE, SUBSCRIPTS
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
@@ -49,6 +49,7 @@ RULES = (
         decide=lambda step: isinstance(step.key, list) and step.but(key=tuple(step.key)),
         link=_GETITEM,
         example='x = arange((2, 3), "float32")\nout = x[[0, 1]]',
+        modes=PLAIN,
     ),
     Rule(
         title=(
@@ -59,6 +60,7 @@ RULES = (
         decide=_advanced_key,
         link=_GETITEM,
         example='x = arange((2, 3), "float32")\nout = x[:, [0, 1]]',
+        modes=PLAIN,
     ),
     Rule(
         title="A Python bool beside other parts of a key is the int 0 or 1, not a mask.",
@@ -66,6 +68,7 @@ RULES = (
         decide=_bools_as_ints,
         link=_GETITEM,
         example='x = arange((2, 3), "float32")\nout = x[:, True]',
+        modes=PLAIN,
         promised=False,
     ),
     Rule(

@@ -6,7 +6,8 @@ import numpy as np
 
 from gatherdiff.adapters.conditions import is_valid
 from gatherdiff.adapters.contract import Rule
-from gatherdiff.adapters.tensorflow.contract.names import API, COMBINING
+from gatherdiff.adapters.tensorflow.contract.names import API, COMBINING, JOINING, OPERATORS, PLAIN
+from gatherdiff.adapters.tensorflow.modes import GRAPHS
 from gatherdiff.language import dtypes
 from gatherdiff.oracle.arithmetic import cast
 from gatherdiff.oracle.arrays import Array
@@ -72,6 +73,11 @@ def _two_scalars(step: Step) -> Step | None:
     return step.but(a=cast(step.a, _default_dtype(step.a)))
 
 
+def _keeps_default_dtype(step: Step) -> bool:
+    name, dtype = _literal(step) or ("", "")
+    return name in ("a", "v") and _default_dtype(step.get(name)) != dtype
+
+
 def _fills_by_cast(step: Step) -> Step | None:
     given = np.array(step.v)
     if is_valid(step) or given.dtype not in dtypes.NAMES:
@@ -93,10 +99,27 @@ RULES = (
             "A Python value never promotes a tensor: a float does not go with integers, nor a "
             "bool with numbers."
         ),
-        on=COMBINING,
+        on=JOINING,
+        decide=_other_kind,
+        link=_CONVERT,
+        example='y = arange((3,), "int32")\ny[0] = 1.5',
+    ),
+    Rule(
+        title="Without NumPy behavior, a Python value promotes no tensor in an operator either.",
+        on=OPERATORS,
         decide=_other_kind,
         link=_CONVERT,
         example='x = arange((3,), "int32")\nout = x + 1.5',
+        modes=PLAIN,
+    ),
+    Rule(
+        title="In a graph, a Python value that `tf.where` gets first is made int32 or float32.",
+        on=("where", "masked_fill"),
+        decide=_keeps_default_dtype,
+        link=f"{API}/where",
+        example='x = arange((2,), "float32")\nout = where(x > 0, 5, x)',
+        modes=GRAPHS,
+        promised=False,
     ),
     Rule(
         title="A Python value adopts the tensor's dtype, and an int that does not fit wraps round.",

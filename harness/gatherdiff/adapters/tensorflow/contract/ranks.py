@@ -4,7 +4,9 @@ from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.tensorflow.contract.names import (
     API,
     BY_COORDINATES,
+    NUMPY_BEHAVIOR,
     OPERATORS,
+    PLAIN,
     SOURCE,
     SUBSCRIPTS,
 )
@@ -13,10 +15,6 @@ from gatherdiff.oracle.steps import Step
 
 _KERNEL = (
     f"{SOURCE}/03db37846ab721f0f9581e323ec721b0b96dcc79/tensorflow/core/kernels/gather_nd_op.h"
-)
-_NUMPY_BEHAVIOR = (
-    f"{SOURCE}/0304934138cbfabd338ec432a630a9c3c1191564"
-    "/tensorflow/python/ops/numpy_ops/np_config.py"
 )
 
 
@@ -90,7 +88,8 @@ RULES = (
         title="`take_along_axis` flattens its array only once NumPy behavior is enabled.",
         on=("take_along_axis",),
         decide=lambda step: step.axis is None,
-        link=_NUMPY_BEHAVIOR,
+        link=NUMPY_BEHAVIOR,
+        modes=PLAIN,
         example=(
             'x = arange((2, 2), "float32")\ni = array([3], "int32")\n'
             "out = take_along_axis(x, i, None)"

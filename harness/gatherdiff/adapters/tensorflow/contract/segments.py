@@ -32,8 +32,8 @@ def _starts_from_limit(step: Step) -> Step | None:
 
 def dropped(step: Step) -> Step:
     """The write that leaves out each index that is negative or past the end."""
-    past = reindexed(step, lambda values, size: np.where(values < 0, size, values))
-    return past.but(mode="drop")
+    outside = reindexed(step, lambda values, size: np.where(values < 0, -size - 1, values))
+    return outside.but(mode="drop")
 
 
 def _drops_negative_ids(step: Step) -> Step | None:
