@@ -1,8 +1,13 @@
-"""How a program is run on PyTorch."""
+"""How a program is run on PyTorch: eagerly, by TorchScript, and under `vmap`."""
 
+from dataclasses import replace
+from functools import partial
+
+from gatherdiff.adapters import lowering
 from gatherdiff.adapters.adapter import Mode
-from gatherdiff.adapters.invocation import Invocation
+from gatherdiff.adapters.invocation import Argument, Invocation, listed
 from gatherdiff.adapters.torch.variants import SPARSE
+from gatherdiff.oracle.arrays import Array
 
 
 def _tensor(dtype: str, differentiable: bool) -> str:
@@ -14,6 +19,13 @@ def _array(dtype: str) -> str:
     return "{tensor}.detach()" + (".float()" if dtype == "bfloat16" else "") + ".numpy()"
 
 
+def constant(array: Array) -> str:
+    """For the compilers, which cannot follow a call to NumPy."""
+    if not array.size:
+        return f"torch.zeros({array.shape}, dtype=torch.{array.dtype})"
+    return f"torch.tensor({lowering.literal(array.plain().tolist())}, dtype=torch.{array.dtype})"
+
+
 def _backward(call: Invocation) -> str:
     source = (
         f"grads = torch.autograd.grad(out, [{call.floating}], w, allow_unused=True) "
@@ -23,17 +35,65 @@ def _backward(call: Invocation) -> str:
     return source + dense * bool(call.variants & SPARSE)
 
 
+def _batch(argument: Argument) -> str:
+    if argument.shared:
+        return argument.passed
+    other = argument.other + ".detach()" * (argument.floating and argument.other == argument.name)
+    return f"torch.stack([{other}, {argument.passed}, {other}])"
+
+
+def _vmap(module: str, call: Invocation) -> str:
+    axes = tuple(None if each.shared else 0 for each in call.arguments)
+    options = f", {axes}" * (None in axes)
+    return f"out = {module}.vmap(program{options})({listed(map(_batch, call.arguments))})[1]"
+
+
+_EAGER = Mode(
+    imports="import torch",
+    # The first backward pass imports this, and SymPy with it.
+    preload=("torch.fx.experimental.symbolic_shapes",),
+    tuning="torch.set_num_threads(1)",
+    tensor=_tensor,
+    array=_array,
+    dtype='str({tensor}.dtype).replace("torch.", "")',
+    backward=_backward,
+)
+_JIT = replace(
+    _EAGER,
+    # TorchScript names a function after its module.
+    tuning=_EAGER.tuning + '\n__name__ = "__main__"',
+    warm_up="sizes",
+    writes_arguments=True,
+)
+_VMAP = replace(_EAGER, versions=">=2", forward=partial(_vmap, "torch"), maps=True)
+
 MODES = {
-    "eager": (
-        Mode(
-            imports="import torch",
-            # The first backward pass imports this, and SymPy with it.
-            preload=("torch.fx.experimental.symbolic_shapes",),
-            tuning="torch.set_num_threads(1)",
-            tensor=_tensor,
-            array=_array,
-            dtype='str({tensor}.dtype).replace("torch.", "")',
-            backward=_backward,
+    "eager": (_EAGER,),
+    "script": (
+        replace(
+            _JIT,
+            constant=constant,
+            # The first call only records shapes. The graph is optimised for them in the next.
+            forward="script_ = torch.jit.script(program)\n"
+            "script_({others}), script_({others})\n"
+            "out = script_({inputs})",
         ),
-    )
+    ),
+    "trace": (
+        replace(
+            _JIT,
+            forward="traced_ = torch.jit.trace(program, [{others}], check_trace=False)\n"
+            "out = traced_({inputs})",
+        ),
+    ),
+    "vmap": (
+        _VMAP,
+        replace(
+            _VMAP,
+            # The one release that has functorch built in, and no `torch.vmap` on top of it.
+            versions="==1.13.*",
+            imports="import functorch\nimport torch",
+            forward=partial(_vmap, "functorch"),
+        ),
+    ),
 }

@@ -4,19 +4,25 @@ A range such as `<2.13` ends at the first release that was seen not to need the 
 """
 
 from gatherdiff.adapters.torch.contract import (
+    compiled,
     dtypes,
     gradients,
     kernels,
     keys,
+    mapping,
     promotion,
     ranges,
+    scripting,
     shapes,
 )
 
 # A key is first read as PyTorch reads it. Rules that give a whole answer end the search, so they
 # come after every rule that only allows an error.
 CONTRACT = (
+    *mapping.RULES,
+    *scripting.RULES,
     *keys.READINGS,
+    *compiled.RULES,
     *keys.REFUSALS,
     *kernels.RULES,
     *dtypes.RULES,

@@ -1,5 +1,6 @@
 """What may stand between brackets, and what it means."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from gatherdiff.adapters import conditions
@@ -21,10 +22,20 @@ def is_advanced(step: Step) -> bool:
     return any(part.advanced and not conditions.acts_as_int(part) for part in key_parts(step))
 
 
+def misfit_as_index_array(step: Step, parts: Iterable[Any]) -> bool:
+    """One of `parts` has no axes, and has dtypes that only an int in its place would allow."""
+    casts = step.op == "setitem" and not step.operator and conditions.other_value_dtype(step)
+    scalars = [part for part in parts if isinstance(part, Array) and not part.ndim]
+    return any(casts or part.dtype not in ("int64", "int32", "uint8", "bool") for part in scalars)
+
+
+def is_nested_list(key: Any) -> bool:
+    return isinstance(key, list) and any(isinstance(item, list) for item in key)
+
+
 def _list_as_tuple(step: Step) -> Step | None:
     key = step.key
-    nested = isinstance(key, list) and any(isinstance(item, list) for item in key)
-    return step.but(key=tuple(key)) if nested and len(key) < _LONGEST_TUPLE else None
+    return step.but(key=tuple(key)) if is_nested_list(key) and len(key) < _LONGEST_TUPLE else None
 
 
 def _is_bytes(value: Any) -> bool:

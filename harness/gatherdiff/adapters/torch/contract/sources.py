@@ -1,6 +1,8 @@
 """Addresses in PyTorch's documentation and on its tracker."""
 
 PROMOTION = "https://docs.pytorch.org/docs/stable/tensor_attributes.html"
+VMAP_LIMITS = "https://pytorch.org/docs/stable/func.ux_limitations.html"
+SCRIPT_COVERAGE = "https://pytorch.org/docs/stable/jit_python_reference"
 INDEXING_SOURCE = (
     "https://github.com/pytorch/pytorch/blob/7eaac5ef19bd06fd89ac33bcb86f33ad610e9b21"
     "/torch/csrc/autograd/python_variable_indexing.cpp"

@@ -1,0 +1,78 @@
+"""What `vmap` cannot do with a tensor that differs between the members of a batch."""
+
+from typing import Any
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.torch.contract.keys import BRACKETS, misfit_as_index_array
+from gatherdiff.adapters.torch.contract.sources import VMAP_LIMITS, docs
+from gatherdiff.adapters.torch.spellings import SPELLINGS
+from gatherdiff.oracle.arrays import Array, Arrival
+from gatherdiff.oracle.keys import as_tuple
+from gatherdiff.oracle.steps import Step
+
+_IN_PLACE = tuple(
+    dict.fromkeys(each.name for each in SPELLINGS if each.in_place or each.variant == "_")
+)
+
+
+def _is_mapped(value: Any) -> bool:
+    return isinstance(value, Array) and value.arrival is Arrival.MAPPED
+
+
+def _mapped_parts(step: Step) -> list[Array]:
+    return list(filter(_is_mapped, as_tuple(step.key)))
+
+
+def _mapped_mask(step: Step) -> bool:
+    if step.op == "masked_select":
+        return _is_mapped(step.mask)
+    return any(part.dtype in ("bool", "uint8") for part in _mapped_parts(step))
+
+
+def _mapped_bound(step: Step) -> bool:
+    slices = [part for part in as_tuple(step.key) if isinstance(part, slice)]
+    return any(_is_mapped(bound) for s in slices for bound in (s.start, s.stop, s.step))
+
+
+def _writes_batch_into_one(step: Step) -> bool:
+    return not _is_mapped(step.x) and any(map(_is_mapped, conditions.arrays(step)))
+
+
+_VECTOR = 'x = arange((3,), "float32")\n'
+
+RULES = (
+    Rule(
+        title="A mask that selects elements cannot be mapped, as their number could vary.",
+        on=(*conditions.SUBSCRIPT, "masked_select"),
+        decide=_mapped_mask,
+        link=VMAP_LIMITS,
+        example=_VECTOR + "out = x[x > 0]",
+        modes=("vmap",),
+    ),
+    Rule(
+        title="The bound of a slice cannot be mapped.",
+        on=conditions.SUBSCRIPT,
+        decide=_mapped_bound,
+        link=VMAP_LIMITS,
+        example=_VECTOR + 'n = array(1, "int64")\nout = x[n:]',
+        modes=("vmap",),
+    ),
+    Rule(
+        title="A tensor that is not mapped cannot be changed in place by one that is.",
+        on=(*_IN_PLACE, "put/put_"),
+        decide=_writes_batch_into_one,
+        link=VMAP_LIMITS,
+        example=_VECTOR + 'v = array(5, "float32")\nx[0] = v\nshared(x)',
+        modes=("vmap",),
+    ),
+    Rule(
+        title="A mapped index with no axes is an index array, not an int, and has its dtype rules.",
+        on=BRACKETS,
+        decide=lambda step: misfit_as_index_array(step, _mapped_parts(step)),
+        link=docs("Tensor.index_put_"),
+        example=_VECTOR + 'i = array(1, "int16")\nout = x[i]',
+        modes=("vmap",),
+        promised=False,
+    ),
+)
