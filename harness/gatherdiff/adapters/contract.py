@@ -8,7 +8,9 @@ from typing import Any
 from gatherdiff.adapters.spellings import Spelling
 from gatherdiff.language.program import Program
 from gatherdiff.oracle.arrays import Array, Arrival, Invalid, Undetermined
+from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import Expected, evaluate
+from gatherdiff.oracle.keys import Role, as_tuple
 from gatherdiff.oracle.steps import Step
 
 
@@ -74,6 +76,7 @@ def promise(
         value = ruled(number, step)
         if isinstance(value, Array):
             value.arrival = max(map(_arrival, step.arguments.values()))
+            value.sized_by_data = _sized_by_data(step)
             if number in inputs:
                 value.arrival = Arrival.RUN_TIME if inputs[number] in shared else Arrival.MAPPED
         return value
@@ -105,6 +108,12 @@ def promise(
 
     result.expected = evaluate(program, override)
     return result
+
+
+def _sized_by_data(step: Step) -> bool:
+    arrays = [a for each in step.arguments.values() for a in as_tuple(each) if isinstance(a, Array)]
+    masked = step.op == "getitem" and any(part.role is Role.MASK for part in key_parts(step))
+    return masked or step.op == "masked_select" or any(a.sized_by_data for a in arrays)
 
 
 def _arrival(value: Any) -> Arrival:

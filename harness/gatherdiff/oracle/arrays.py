@@ -100,6 +100,7 @@ class Array:
         "edges",
         "serial",
         "shape",
+        "sized_by_data",
         "slack",
         "tracked",
         "viewing",
@@ -127,6 +128,8 @@ class Array:
         self.serial = next(_serials)
         # Set only where a contract is applied.
         self.arrival = Arrival.CONSTANT
+        # The same. Whether it comes, by any steps, from a read through a mask.
+        self.sized_by_data = False
         # The step that made this a view, or that wrote to the view that it is.
         self.viewing: Any = None
 

@@ -32,14 +32,23 @@ def _dynamic_axes(argument: Argument) -> str:
 
 
 def _export(call: Invocation) -> str:
-    examples = f"({call.others},)" if call.arguments else "()"
-    if any(each.dynamic for each in call.arguments):
-        examples += f", dynamic_shapes=[{listed(map(_dynamic_axes, call.arguments))}]"
-    return (
-        "module_ = torch.nn.Module()\n"
-        "module_.forward = program\n"
-        f"out = torch.export.export(module_, {examples}).module()({call.inputs})"
-    )
+    dynamic = any(each.dynamic for each in call.arguments)
+    shapes = f", dynamic_shapes=[{listed(map(_dynamic_axes, call.arguments))}]" * dynamic
+
+    def exported_on(examples: str) -> str:
+        exported = f"torch.export.export(module_, ({examples}{',' * bool(examples)}){shapes})"
+        return f"out = {exported}.module()({call.inputs})"
+
+    lines = ["module_ = torch.nn.Module()", "module_.forward = program"]
+    if not (dynamic and call.warm_up):
+        return "\n".join([*lines, exported_on(call.others)])
+    lines += [
+        "try:",
+        "    " + exported_on(call.others),
+        "except AssertionError:  # These sizes fail a guard, so they need their own export.",
+        "    " + exported_on(call.inputs),
+    ]
+    return "\n".join(lines)
 
 
 (_EAGER,) = modes.MODES["eager"]
@@ -56,6 +65,14 @@ _COMPILE = replace(
     reduction_runs=25,
 )
 _OLD_COMPILE = replace(_COMPILE, versions=">=2.1", preparation=inductor.OLD_PREPARATION)
+_EXPORT = replace(
+    _TRACED,
+    versions=">=2.9",
+    preparation=inductor.EXPORT_PREPARATION,
+    forward=_export,
+    deadline=30,
+    reduction_runs=200,
+)
 
 COMPILED_MODES = {
     "compile": (
@@ -64,16 +81,6 @@ COMPILED_MODES = {
         # Dynamic shapes came in 2.1.
         replace(_OLD_COMPILE, versions=">=2", imports="import torch._dynamo", warm_up="data"),
     ),
-    "export": (
-        replace(
-            _TRACED,
-            # The first release with `Dim.AUTO`.
-            versions=">=2.6",
-            # The first export loads much of the compiler.
-            preparation="torch.export.export(torch.nn.ReLU(), (torch.ones(2),)).module()",
-            forward=_export,
-            deadline=30,
-            reduction_runs=200,
-        ),
-    ),
+    # Before 2.9, a failed guard cannot be told from another error.
+    "export": (_EXPORT, replace(_EXPORT, versions=">=2.2", warm_up="data")),
 }

@@ -55,6 +55,11 @@ OLD_PREPARATION = (
     _SETTINGS + _OWN_CACHE + _RECORD_COMMANDS + _FIRST_COMPILATION + _PRECOMPILE_HEADER
 )
 
+# The first export loads much of the compiler.
+EXPORT_PREPARATION = (
+    _SETTINGS + "torch.export.export(torch.nn.ReLU(), (torch.ones(2),)).module()\ngc.freeze()"
+)
+
 # Run in each fresh process. A kernel takes about 70 kB.
 TRIM_CACHE = """
 import glob as glob_, os as os_

@@ -1,0 +1,75 @@
+"""What `torch.compile` and `torch.export` cannot capture, as they trace without the data."""
+
+from gatherdiff.adapters import conditions
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.torch.contract.sources import issue
+from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.keys import Role, as_tuple
+from gatherdiff.oracle.steps import Step
+
+_CAPTURED = ("compile", "export")
+_GUARDS = (
+    "https://docs.pytorch.org/docs/main/user_guide/torch_compiler/compile"
+    "/dynamic_shapes_troubleshooting_guardon_errors.html"
+)
+_MASKED = 'x = arange((3,), "float32")\nm = array([True, False, True], "bool")\n'
+
+
+def _number_in_tensor(step: Step) -> bool:
+    for part in as_tuple(step.key):
+        items = (part.start, part.stop, part.step) if isinstance(part, slice) else (part,)
+        if any(isinstance(item, Array) and not item.ndim for item in items):
+            return True
+    return False
+
+
+def _has_mask(step: Step) -> bool:
+    return "mask" in step.arguments or any(part.role is Role.MASK for part in key_parts(step))
+
+
+def _reads_through_mask(step: Step) -> bool:
+    return (step.op != "setitem" or step.operator is not None) and _has_mask(step)
+
+
+def _gradient_reads_through_mask(step: Step) -> bool:
+    return isinstance(step.value, Array) and step.value.tracked and _has_mask(step)
+
+
+RULES = (
+    Rule(
+        title="A tensor with no axes in a key is read as a Python number, "
+        "which a captured graph may refuse.",
+        on=("getitem", "setitem"),
+        decide=_number_in_tensor,
+        link=_GUARDS,
+        example='x = arange((3,), "float32")\ni = array(1, "int64")\nx[i] = 5',
+        modes=_CAPTURED,
+    ),
+    Rule(
+        title="After a read through a mask, a call that branches on a size may be refused.",
+        on=("getitem", "setitem", "take_along_axis", "reshape", "squeeze"),
+        decide=lambda step: any(array.sized_by_data for array in conditions.arrays(step)),
+        link=_GUARDS,
+        example=_MASKED + 'out = take_along_axis(x[m], array([1], "int64"), 0)',
+        modes=_CAPTURED,
+    ),
+    Rule(
+        title="A read through a mask has a size that depends on data, so it breaks the graph.",
+        on=("getitem", "setitem", "masked_select"),
+        decide=_reads_through_mask,
+        link=issue(114220),
+        example=_MASKED + "out = x[m]",
+        versions="<2.13",
+        modes=("compile",),
+    ),
+    Rule(
+        title="The gradient of a value that is written through a mask breaks the graph.",
+        on=("setitem", "at", "masked_scatter"),
+        decide=_gradient_reads_through_mask,
+        link=issue(134241),
+        example=_MASKED + 'v = arange((2,), "float32", 11)\nx[m] = v',
+        versions="<2.13",
+        modes=("compile",),
+    ),
+)
