@@ -11,9 +11,10 @@ from gatherdiff.oracle.interpreter import evaluate
 PAGE = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
 
 
-def test_its_example_runs():
-    (example,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-    assert evaluate(parse(example)).output.data.tolist() == [[10, 1, 22], [13, 4, 25]]
+def test_its_examples_run():
+    examples = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    outputs = [evaluate(parse(example)).output.data.tolist() for example in examples]
+    assert outputs == [[[10, 1, 22], [13, 4, 25]], [[0, 1], [9, 9], [4, 5]]]
 
 
 def test_it_names_every_function():
