@@ -85,13 +85,22 @@ class Probe(ABC):
         spelling: str | None = None,
         fresh: bool = False,
         patience: float = 1,
+        like: Job | None = None,
     ) -> list[Sighting]:
-        """One for each run of the program, or only those that spell its suspect call so."""
+        """One for each run of the program, or only those that spell its suspect call so.
+
+        Where a mode runs it with and without gradients, `like` chooses between the two.
+        """
         number = suspect(subject)
         jobs = [
             [j for j in jobs_for(subject, w.build) if spelling in (None, _spelling(j, number))]
             for w in self.workers
         ]
+        if like and like.build.mode.infers:
+            jobs = [
+                [j for j in each if not (j.inference if like.floating else j.floating)]
+                for each in jobs
+            ]
         found = []
         for together in self._paired(jobs):
             for worker in self.workers if fresh else ():

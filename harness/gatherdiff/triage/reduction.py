@@ -100,7 +100,8 @@ class Reduction:
     def _look(self, subject: Subject, spelling: str | None) -> list[Sighting]:
         key = subject.program, spelling
         if key not in self._seen:
-            self._seen[key] = self._probe.look(subject, spelling, self._fresh, self._patience)
+            like = self.best.trials[0].job
+            self._seen[key] = self._probe.look(subject, spelling, self._fresh, self._patience, like)
         return self._seen[key]
 
 
