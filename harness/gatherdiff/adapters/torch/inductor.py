@@ -24,8 +24,11 @@ _OWN_CACHE = """
 os.environ["TORCHINDUCTOR_CACHE_DIR"] = scratch_
 """
 
+# Tracing a gradient loads more, but with an accelerator it starts threads that rule out a fork.
 _FIRST_COMPILATION = """
-torch.compile(lambda x: x + 1, fullgraph=True)(torch.ones(2))
+safe = hasattr(torch, "accelerator") and not torch.accelerator.is_available()
+first = torch.compile(lambda x, i: x[i], fullgraph=True, dynamic=safe)
+first(torch.ones(3, requires_grad=safe), torch.arange(2))
 gc.freeze()
 """
 
@@ -42,7 +45,7 @@ compiler, *options = calls[-1].args[0]
 for kernel in (option for option in options if option.endswith(".cpp")):
     with open(kernel) as text:
         headers = re.findall('#include "(/.*)"', text.read())
-    kept = [option for option in options if re.match("-[DIOWfgm]|-std", option)]
+    kept = [each for each in options if not re.match("-[lLo]|-shared|.*[.](cpp|so)$", each)]
     for header in headers:
         subprocess.run([compiler, "-x", "c++-header", header, *kept], capture_output=True)
 """
