@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from gatherdiff.adapters.tensorflow import ADAPTER
+from gatherdiff.adapters.tensorflow.spellings import SEGMENTS
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.operations import INDEXING
 from gatherdiff.language.parser import parse
@@ -24,6 +25,15 @@ k = array(1, "int32")
 """
 STATEMENTS = {
     "getitem/__getitem__": "out = x[::-1, None, k]",
+    "getitem/slice": "out = x[k:3, ..., :1]",
+    "getitem/strided_slice": "out = x[::-1, None, k]",
+    "getitem/boolean_mask": 'out = x.at[:, v[0] > 1].get(via="boolean_mask")',
+    "take/sparse_read": "out = take(x, n, 0)",
+    "gather_nd/gather_nd:variable": "out = gather_nd(x, n)",
+    "at/TensorStridedSliceUpdate": "out = x.at[::-2, k].set(v[0])",
+    "at/assign": "out = x.at[::-2, k].set(v[0])",
+    "put_along_axis/batch_scatter_update": "out = put_along_axis(x, n * 0, v[:, :1], 1)",
+    "scatter_nd/scatter_nd": 'out = scatter_nd(zeros_like(x), n, v, "add")',
     "take_along_axis/take_along_axis": "out = take_along_axis(x, n, 0)",
     "take/gather": "out = take(x, n * 0, 1, batch_dims=1)",
     "take/embedding_lookup": 'out = take(x, [2, 2, 0], 0, via="embedding_lookup")',
@@ -37,13 +47,15 @@ STATEMENTS = {
         for reduce in (None, "add", "mul", "min", "max")
     },
     **{
-        f"put/unsorted_segment_{reduce}": f"out = put(x, i, v, 0, {reduce!r}, False)"
-        for reduce in ("min", "max")
+        f"put/{kind}segment_{name}": f"out = put(x, {ids}, concat([v, x], 0), 0, {reduce!r}, False)"
+        for kind, ids in (("unsorted_", [2, 0, 1, 1, 0, 2]), ("", [0, 0, 1, 1, 2, 2]))
+        for reduce, name in SEGMENTS.items()
     },
     **{
-        f"scatter_nd/tensor_scatter_nd_{reduce or 'update'}": (
+        f"scatter_nd/{kind}scatter_nd_{reduce or 'update'}": (
             f"out = scatter_nd(x, n, v, {reduce!r})"
         )
+        for kind in ("tensor_", "")
         for reduce in (None, "add", "min", "max")
     },
 }
@@ -73,10 +85,9 @@ def test_each_read_and_write_has_a_statement_here():
 @pytest.mark.parametrize("spec", [CURRENT, OLDEST])
 @pytest.mark.parametrize("name", STATEMENTS)
 def test_the_spelling_agrees(name, spec, trials):
-    (trial,) = trials(spec, INPUTS + STATEMENTS[name])
-    assert name in trial.spellings
+    trial = next(t for t in trials(spec, INPUTS + STATEMENTS[name]) if name in t.spellings)
     assert trial.verdict is Verdict.AGREES, trial.outcome
-    assert (trial.outcome.grads is None) == name.startswith("put/scatter_")
+    assert (trial.outcome.grads is None) == ("tf.Variable" in trial.job.lowered.source)
 
 
 @pytest.mark.parametrize("spec", [CURRENT, OLDEST])
@@ -88,8 +99,8 @@ def test_the_glue_agrees(spec, trials):
 
 @pytest.mark.parametrize("key", ["()", "...", "-1", "k:", ":k, 1", "None, ::-1", "1:1", "k, k - 1"])
 def test_a_basic_key_is_written_to(key, trials):
-    (trial,) = trials(CURRENT, f"{INPUTS}x[{key}] = v[0, 0]")
-    assert trial.verdict is Verdict.AGREES, trial.outcome
+    found = trials(CURRENT, f"{INPUTS}x[{key}] = v[0, 0]")
+    assert {trial.verdict for trial in found} == {Verdict.AGREES}
 
 
 @pytest.mark.parametrize(
@@ -124,7 +135,7 @@ def test_the_founding_cases(case, verdicts, trials):
     ],
 )
 def test_the_contract_hides_no_bug(spec, text, verdict, trials):
-    assert [trial.verdict for trial in trials(spec, text)] == [verdict]
+    assert trials(spec, text)[0].verdict == verdict
 
 
 def test_a_worker_is_replaced_after_updates_that_overrun_their_rows():

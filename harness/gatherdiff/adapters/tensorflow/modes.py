@@ -75,6 +75,9 @@ _EAGER = Mode(
 def _graph(options: str, reduction_runs: int) -> Mode:
     return replace(
         _EAGER,
+        versions=">=2.7",
+        # A filtered traceback ends in the program, where an error can pass for a fault of ours.
+        tuning=f"{_EAGER.tuning}\ntf.debugging.disable_traceback_filtering()",
         forward=partial(_forward, options),
         backward=partial(_backward, options),
         deadline=30,

@@ -38,7 +38,8 @@ def _on_variable(
     op: str, method: str, call: str, when: Callable[[Step], object], variant: str = ""
 ) -> Spelling:
     """A variable cuts the gradient of its first value, and a graph cannot make one on each call."""
-    native, form = f"tf.Variable.{method}", f"tf.Variable({{x}}){call}"
+    # The class that has all of the methods is private, so they are looked up on an instance.
+    native, form = f"tf.Variable(0).{method}", f"tf.Variable({{x}}){call}"
     return Spelling(op, native, form, when, gradients=False, variant=variant, not_in=GRAPHS)
 
 

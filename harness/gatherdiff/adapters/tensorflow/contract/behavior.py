@@ -1,8 +1,11 @@
-"""What NumPy behavior leaves short of NumPy's own subscripts."""
+"""Where NumPy behavior stays short of today's NumPy."""
+
+import numpy as np
 
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule
-from gatherdiff.adapters.tensorflow.contract.names import NUMPY_BEHAVIOR
+from gatherdiff.adapters.tensorflow.contract.names import NUMPY_BEHAVIOR, OPERATORS
+from gatherdiff.oracle.arithmetic import cast
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role
@@ -22,7 +25,46 @@ def _uint64(step: Step) -> bool:
     return any(each.dtype == "uint64" for each in conditions.arrays(step) if each is not step.x)
 
 
+def _widens_by_value(step: Step) -> Step | None:
+    name, scalar = ("a", step.b) if isinstance(step.a, Array) else ("b", step.a)
+    array = step.get(name)
+    if not isinstance(array, Array) or array.dtype in ("bool", "bfloat16"):
+        return None
+    if type(scalar) is not int and not (type(scalar) is float and array.inexact):
+        return None
+    signed = array.data.dtype.kind == "i" and scalar >= 0
+    dtype = np.promote_types(array.dtype, np.min_scalar_type(-scalar - 1 if signed else scalar))
+    return None if dtype == array.dtype else step.but(**{name: cast(array, dtype.name)})
+
+
+def _mixes_bfloat16(step: Step) -> bool:
+    names = {getattr(each, "dtype", "scalar") for each in map(step.get, ("a", "b"))}
+    return "bfloat16" in names and len(names) > 1
+
+
+# The releases that run on NumPy 1, whose promotion they borrow.
+_ON_NUMPY_1 = "<2.18"
+
 RULES = (
+    Rule(
+        title="With NumPy 1's behavior, a Python number that does not fit widens the result.",
+        on=conditions.ARITHMETIC,
+        decide=_widens_by_value,
+        link=NUMPY_BEHAVIOR,
+        example='x = arange((3,), "int8")\nout = x - 300',
+        versions=_ON_NUMPY_1,
+        modes=("numpy",),
+    ),
+    Rule(
+        title="With NumPy 1's behavior, bfloat16 may have no common dtype with another operand.",
+        on=OPERATORS,
+        decide=_mixes_bfloat16,
+        link=NUMPY_BEHAVIOR,
+        example='x = arange((3,), "bfloat16")\nout = x + 1.5',
+        versions=_ON_NUMPY_1,
+        modes=("numpy",),
+        promised=False,
+    ),
     Rule(
         title="With NumPy behavior, a mask needs an axis, and just one unless it is the whole key.",
         on=_SUBSCRIPT,

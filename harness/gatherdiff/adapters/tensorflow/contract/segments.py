@@ -7,7 +7,7 @@ from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.tensorflow.contract.names import API, SORTED, UNSORTED
 from gatherdiff.language import dtypes
-from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.arithmetic import cast, shape_of
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import indices, reindexed
 from gatherdiff.oracle.steps import Step
@@ -46,6 +46,13 @@ def _one_row_for_each_id(step: Step) -> Ruling | None:
     return None if step.v.shape[: len(shape)] == shape else Ruling.MUST_RAISE
 
 
+def _divides_as_floats(step: Step) -> Step | None:
+    if step.x.dtype not in dtypes.INTEGER:
+        return None
+    dtype = "float32" if step.x.data.itemsize <= 2 else "float64"
+    return step.but(x=cast(step.x, dtype), v=cast(step.v, dtype))
+
+
 _X = 'x = arange((3,), "float32", 1)\nv = array([7, 8], "float32")\n'
 
 RULES = (
@@ -72,6 +79,14 @@ RULES = (
         decide=_starts_from_limit,
         link=f"{API}/math/unsorted_segment_max",
         example=_X + 'out = put(x, [2, 0], v, 0, "max", False)',
+    ),
+    Rule(
+        title="The unsorted mean of integers is a true division, so it is floating.",
+        on=("put/unsorted_segment_mean",),
+        decide=_divides_as_floats,
+        link=f"{API}/math/truediv",
+        example='x = arange((1,), "int32")\nout = put(x, [0], x, 0, "mean", False)',
+        promised=False,
     ),
     Rule(
         title="A sorted segment that is empty holds 0, or 1 for a product.",

@@ -17,6 +17,7 @@ from gatherdiff.oracle.positions import NOWHERE
 from gatherdiff.oracle.steps import Step
 
 _SCATTER_REPORT = "https://github.com/tensorflow/tensorflow/issues/117658"
+_KNOWN_ISSUES = "https://tensorflow.org/xla/known_issues"
 _SLICE_UPDATE = f"{API}/raw_ops/TensorStridedSliceUpdate"
 _GATHERS = ("take/gather", "take/embedding_lookup", "gather_nd", "take_along_axis")
 _SCATTERS = ("scatter_nd", *UNSORTED)
@@ -51,6 +52,10 @@ def _gathers_gradient(step: Step) -> Array | None:
     return Array(result.data, [*result.edges, stray], result.choices, result.slack)
 
 
+def _index_follows_a_mask(step: Step) -> bool:
+    return step.op == "take_along_axis" and getattr(step.index, "sized_by_data", False)
+
+
 def _skips_elements(step: Step) -> bool:
     slices = (part.plain for part in key_parts(step) if part.role is Role.SLICE)
     return any(abs(each.step or 1) > 1 for each in slices)
@@ -66,8 +71,23 @@ _rule = partial(Rule, modes=("xla",))
 
 
 _OUTSIDE = 'x = arange((3,), "float32")\ni = array([[4], [-1]], "int32")\n'
+_MASKED = 'x = arange((3,), "float32")\ny = x[x > -1]\n'
 
 RULES = (
+    _rule(
+        title="Under XLA, these need a shape when they are compiled, so none may follow a mask.",
+        on=("take_along_axis", "scatter_nd/scatter_nd"),
+        decide=lambda step: step.x.sized_by_data or _index_follows_a_mask(step),
+        link=_KNOWN_ISSUES,
+        example=_MASKED + "out = take_along_axis(y, iota(2), 0)",
+    ),
+    _rule(
+        title="Under XLA, the gradient of a scattered minimum or maximum needs such a shape too.",
+        on=("scatter_nd/tensor_scatter_nd_min", "scatter_nd/tensor_scatter_nd_max"),
+        decide=lambda step: step.x.sized_by_data and Ruling.BACKWARD_MAY_RAISE,
+        link=_KNOWN_ISSUES,
+        example=_MASKED + 'out = scatter_nd(y, [[0]], [7.0], "max")',
+    ),
     _rule(
         title="Under XLA, a gather whose index is out of range may have no gradient.",
         on=_GATHERS,
@@ -91,6 +111,13 @@ RULES = (
         link=_SCATTER_REPORT,
         example=_OUTSIDE + "out = scatter_nd(x, i, [7.0, 8.0])",
         promised=False,
+    ),
+    _rule(
+        title="XLA may scatter with an index of one axis, but then there is no gradient.",
+        on=("scatter_nd",),
+        decide=lambda step: len(shape_of(step.index)) == 1 and Ruling.BACKWARD_MAY_RAISE,
+        link=f"{API}/tensor_scatter_nd_update",
+        example='x = arange((2,), "float32")\nout = scatter_nd(x, [0], x[1], "min")',
     ),
     _rule(
         title="XLA has no kernels for the sorted segment reductions.",
