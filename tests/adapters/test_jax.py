@@ -2,7 +2,6 @@
 
 import pytest
 
-from gatherdiff.adapters import registry
 from gatherdiff.judge.trials import Subject, attempt, verdict_of
 from gatherdiff.language.parser import parse
 
@@ -16,6 +15,8 @@ v = arange((2,), "float32", 7)
 i = array([1, 0], "int64")
 far = array([1, 9], "int64")
 """
+# JAX gives a factor no gradient, so this one is a constant.
+TWOS = "full_like(x, 2)"
 # Between them, these use every spelling.
 STATEMENTS = (
     "out = x[i, 1]",
@@ -24,7 +25,11 @@ STATEMENTS = (
     'out = take_along_axis(x, far[:, None], 1, mode="fill", fill_value=99)',
     'out = take(x, far, 1, mode="wrap")',
     "out = take(x, i, 1, batch_dims=1)",
+    "out = x[1:, :2]",
+    "out = x[:, x[0] > 1]",
     "out = masked_select(x, x > 4)",
+    "out = gather_nd(x, i[:, None])",
+    "out = gather_nd(x, i[:, None], batch_dims=1)",
     "x[i, 1] = v",
     "x[i * 0, 1] += 2",
     'out = x.at[far, 1].set(v, mode="drop")',
@@ -32,6 +37,18 @@ STATEMENTS = (
     "out = x.at[:, 1].mul(v)",
     "out = x.at[i, 1].min(v - 4)",
     "out = x.at[i, 1].max(v - 4)",
+    "out = x.at[:, 1:2].set(v[:, None])",
+    "out = x.at[i, 1].set(v)",
+    "out = x.at[i, 1].mul(3)",
+    *(
+        f"out = {write}, reduce={reduce!r})"
+        for reduce, value in (("add", "x * 9"), ("mul", TWOS), ("min", "x - 9"), ("max", "x + 9"))
+        for write in (
+            f"scatter_nd(x, i[:, None], {value}",
+            f"put(x, i, {value}, 0, include_self=False",
+        )
+    ),
+    "out = scatter_nd(x, i[:, None], x * 9)",
     "out = put_along_axis(x, i[:, None], v[:, None], 1)",
     'out = put(x, far, v, mode="clip")',
     "out = masked_fill(x, x >= 4, v[0])",
@@ -58,13 +75,14 @@ def test_values_and_gradients_agree(statement, agreeing):
         assert trial.outcome.grads
 
 
-def test_those_statements_use_every_spelling(agreeing):
+def test_those_statements_use_every_spelling(agreeing, target):
     used = {s for each in agreeing.values() for trial in each for s in trial.job.lowered.spellings}
-    assert [s.name for s in registry.load("jax").spellings if s not in used] == []
+    spellings = [s for group in target(CURRENT).build.spellings.values() for s in group]
+    assert [s.name for s in spellings if s not in used] == []
 
 
 def test_a_refused_backward_pass_keeps_the_values(trials):
-    (trial,) = trials(CURRENT, INPUTS + "out = x.at[i, 1].mul(v)")
+    (trial,) = trials(CURRENT, INPUTS + 'out = x.at[i, 1].mul(v, via="multiply")')
     assert trial.verdict == "documented"
     assert trial.outcome.values.tolist() == [[1, 16, 3], [4, 35, 6]]
 

@@ -3,9 +3,7 @@
 from pathlib import Path
 
 import pytest
-from packaging.version import Version
 
-from gatherdiff.adapters.adapter import covers
 from gatherdiff.adapters.paddle import ADAPTER
 from gatherdiff.judge.trials import Subject, verdict_of
 from gatherdiff.language.parser import parse
@@ -44,6 +42,9 @@ SINCE_2 = (
     "out = masked_select(x, m)",
     "x[:, 1:] = v[:, :2]",
     "x[rows] += v",
+    "out = base(x[:, 1:])",
+    "out = x.at[:, ::2].set(v[:, :2])",
+    "out = x.at[:, 1].set(v[:, 0])",
     "out = x.at[rows].set(v)",
     "out = x.at[rows].add(v)",
     *(
@@ -78,12 +79,8 @@ def agreeing(trials, spec, statements):
     return used
 
 
-def test_every_spelling_agrees_with_gradients(trials):
-    expected = {
-        spelling.name
-        for spelling in ADAPTER.spellings
-        if covers(spelling.versions, Version("3.3.1"))
-    }
+def test_every_spelling_agrees_with_gradients(target, trials):
+    expected = {each.name for group in target(CURRENT).build.spellings.values() for each in group}
     assert agreeing(trials, CURRENT, EVERYWHERE + SINCE_2) == expected
 
 

@@ -18,12 +18,15 @@ ADAPTER = Adapter(
         ("put_along_axis", "scatter"),
         ("take_along_axis", "gather/take_along_axis", "gather/gather"),
         ("at/index_put", "put/index_fill"),
+        ("getitem/__getitem__", "getitem/slice", "getitem/strided_slice"),
+        ("setitem", "at/slice_scatter", "at/select_scatter"),
     ),
     # Paddle reads a uint16 array as the bits of 16-bit floats.
     dtypes=dict.fromkeys(("uint16", "uint32", "uint64"))
     | dict.fromkeys(("complex64", "complex128"), ">=2")
     | {"bfloat16": ">=2.3"},
     # Paddle 1 would pin 500 MB in every fresh process, which takes longer than most programs.
-    environment={"FLAGS_use_pinned_memory": "0"},
+    # Its executor logs each start, which would bury the last words of a crash.
+    environment={"FLAGS_use_pinned_memory": "0", "GLOG_minloglevel": "1"},
     may_corrupt=may_corrupt,
 )

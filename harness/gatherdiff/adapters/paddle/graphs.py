@@ -24,7 +24,8 @@ def static(call: Invocation) -> str:
     lines.append("    outs_, leaves_ = graph_()")
     if call.warm_up:
         lines.append(f"    run_({_feed(call, others=True)}, fetch_list=outs_)")
-    return "\n".join([*lines, f"    (out,) = run_({_feed(call)}, fetch_list=outs_)"])
+    lines.append(f"    (out,) = run_({_feed(call)}, fetch_list=outs_)")
+    return "\n".join([*lines, 'assert out is not None, "the executor fetched nothing"'])
 
 
 def static_backward(call: Invocation) -> str:

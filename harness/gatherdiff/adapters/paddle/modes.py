@@ -106,8 +106,11 @@ MODES = {
     "to_static": (
         replace(
             _GRAPH,
-            # Each converted function is left under ~/.cache, unless Python exits normally.
-            preparation='import os\nos.environ["HOME"] = scratch_',
+            # Each converted function is left under ~/.cache, unless Python exits normally. And
+            # to reword an error Paddle reads the function's file, which a worker does not have.
+            preparation=(
+                'import os\nos.environ.update(HOME=scratch_, TRANSLATOR_DISABLE_NEW_ERROR="1")'
+            ),
             forward=graphs.to_static,
         ),
     ),

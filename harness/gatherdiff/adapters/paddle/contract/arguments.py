@@ -124,6 +124,20 @@ MODELS = (
         versions=">=2",
     ),
     Rule(
+        title="In place, `put_along_axis_` and the scatters on it do not check the index's dtype.",
+        on=(
+            *("put_along_axis/put_along_axis_", "scatter/put_along_axis_"),
+            *("scatter/scatter_", "scatter/scatter_add_"),
+        ),
+        decide=_unchecked_index_dtype,
+        link=links.api("put_along_axis"),
+        example=(
+            'x = arange((3,), "int64", 11)\ni = array([1, 2], "int8")\n'
+            'out = put_along_axis(x, i, 7, 0, via="put_along_axis_")'
+        ),
+        versions=">=3.3",
+    ),
+    Rule(
         title="`masked_fill` casts a scalar to `x`'s dtype.",
         on=("masked_fill",),
         decide=_scalar_takes_the_dtype,

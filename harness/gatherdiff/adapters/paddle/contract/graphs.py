@@ -3,6 +3,7 @@
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.paddle.contract import links
+from gatherdiff.adapters.spellings import writes_scalar
 from gatherdiff.language.dtypes import COMPLEX
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role
@@ -56,6 +57,17 @@ RESTRICTIONS = (
         decide=_unlisted_operand,
         link=links.api("gather_nd"),
         example='x = arange((2, 2), "int8")\nout = transpose(x, (1, 0))',
+        versions=">=2,<3",
+        modes=_MODES,
+    ),
+    Rule(
+        title="In a graph, the value of `put_along_axis` is a tensor and never a scalar.",
+        on=("put_along_axis", "scatter"),
+        decide=writes_scalar,
+        link=links.api("put_along_axis"),
+        example=(
+            'x = arange((2,), "float32")\nout = put_along_axis(x, array([1], "int64"), 7.0, 0)'
+        ),
         versions=">=2,<3",
         modes=_MODES,
     ),

@@ -119,6 +119,17 @@ MODELS = (
         ),
     ),
     Rule(
+        title="The value of `select_scatter` does not broadcast.",
+        on=("at/select_scatter",),
+        decide=conditions.value_broadcasts,
+        link=links.api("select_scatter"),
+        example=(
+            'x = arange((2, 3), "float32")\n'
+            'out = x.at[1].set(array([7], "float32"), via="select_scatter")'
+        ),
+        versions=">=2.6",
+    ),
+    Rule(
         title="A mask that is larger than `x` broadcasts `x` to its own shape.",
         on=("masked_fill", "masked_scatter"),
         decide=conditions.spreads_to_mask,

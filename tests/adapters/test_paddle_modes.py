@@ -1,0 +1,53 @@
+"""Paddle's `static` and `to_static`, and its views, on real releases."""
+
+import pytest
+
+from gatherdiff.judge.trials import verdict_of
+from probing import run_with
+
+pytestmark = pytest.mark.framework
+
+GRAPHS = [f"paddle=={v}:{mode}" for v in ("2.6.2", "3.3.1") for mode in ("static", "to_static")]
+INPUTS = 'x = arange((3, 2), "float32")\ni = array([2, 0], "int64")\n'
+
+
+@pytest.mark.parametrize("spec", GRAPHS)
+def test_the_function_sees_a_graph_with_dynamic_axes(target, spec):
+    # `to_static` leaves `np` alone, but would turn an `assert` or `x.shape` into graph operations.
+    seen = '(paddle.in_dynamic_mode(), -1 in getattr(x, "shape"))'
+    line = f"np.testing.assert_equal({seen}, (False, True))"
+    outcome = run_with(target(spec), INPUTS + 'out = x[i]\nwarm_up("sizes")', line)
+    assert outcome.error is None
+    assert outcome.values.tolist() == [[4, 5], [0, 1]]
+    assert outcome.grads["x"].tolist() == [[3, 4], [0, 0], [1, 2]]
+
+
+@pytest.mark.parametrize("spec", GRAPHS)
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'x[array([1], "int64")] += 2',
+        "out = reshape(x, (x.shape[1], -1))",
+        'out = astype(x, "bfloat16")',
+    ],
+)
+def test_values_and_gradients_agree(trials, spec, statement):
+    for trial in trials(spec, INPUTS + statement):
+        assert trial.verdict == "agrees", trial.outcome
+        assert trial.outcome.grads
+
+
+@pytest.mark.parametrize("mode", ["static", "to_static"])
+def test_a_graph_shows_a_bug_that_eager_lacks(trials, mode):
+    text = INPUTS + "x[0] = 7"
+    assert verdict_of(trials(f"paddle==3.3.1:{mode}", text)) == "wrong-gradient"
+    assert verdict_of(trials("paddle==3.3.1", text)) == "agrees"
+
+
+@pytest.mark.parametrize("spec", ["paddle==2.6.2", "paddle==3.3.1"])
+@pytest.mark.parametrize(
+    "view", ["x[1:]", "x[::-1, 0]", "transpose(x, (1, 0))", "squeeze(x, 1)", "expand_dims(x, 0)"]
+)
+def test_a_write_to_a_view_reaches_its_base(trials, spec, view):
+    text = f'x = arange((3, 1), "int64")\ny = {view}\ny[0] = 7\nout = base(y)'
+    assert verdict_of(trials(spec, text)) == "agrees"
