@@ -24,6 +24,7 @@ Pair = tuple[str, str]
 _MADE_BY = {
     "transpose": Edge.TRANSPOSED,
     "broadcast_to": Edge.BROADCAST,
+    **dict.fromkeys(("zeros_like", "full_like"), Edge.FRESH),
     **dict.fromkeys(("arange", "array", "zeros", "copy"), Edge.CONSTANT),
 }
 

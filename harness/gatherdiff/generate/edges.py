@@ -45,5 +45,6 @@ class Edge(StrEnum):
     BROADCAST = "broadcast"
     CONSTANT = "constant"
     COMPUTED = "computed"
+    FRESH = "made by zeros_like or full_like"
     THROUGH_VIEW = "write through a view"
     AFTER_MASK = "shape from a mask"

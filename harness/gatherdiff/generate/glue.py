@@ -91,7 +91,7 @@ def _astype(draw: Choices, builder: Builder, name: Name, x: Array) -> Call | Non
     return call("astype", x=name, dtype=draw.pick(("float32", "float64", "float64", "int64")))
 
 
-def _like(draw: Choices, builder: Builder, name: Name, x: Array) -> Call | None:
+def like(draw: Choices, name: Name, x: Array) -> Call:
     if draw.chance(50):
         return call("full_like", x=name, v=operands.scalar(draw, x, None))
     return call("zeros_like", x=name)
@@ -128,6 +128,6 @@ _GLUE: dict[_Glue, int] = {
     _along_an_axis("sum"): 6,
     _copy: 2,
     _astype: 3,
-    _like: 4,
+    lambda draw, _, name, x: like(draw, name, x): 4,
     _where: 4,
 }

@@ -98,7 +98,13 @@ class _Chain:
             elif room > 3 and not push and x.ndim and draw.edge(Edge.THROUGH_VIEW, 2):
                 name, indexed = self.through_view(name, x, last), True
             else:
-                name, indexed = self.indexing(self.step(x), result, last and push), True
+                step = self.step(x)
+                if step.value is not None and room > 2 and draw.edge(Edge.FRESH, 5):
+                    # The commonest write of all: into a buffer that is shaped like another array.
+                    name = builder.assign(builder.fresh("result"), glue.like(draw, name, x))
+                    step = step.but(x=builder.value(name))
+                    result = "out" if last else builder.fresh("result")
+                name, indexed = self.indexing(step, result, last and push), True
             if last:
                 break
         return builder.program()
