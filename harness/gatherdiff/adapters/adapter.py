@@ -124,7 +124,7 @@ class Adapter:
     """Variables for its workers."""
 
     may_corrupt: Callable[[Expected], bool] = lambda expected: False
-    """Whether the worker must be replaced after this program, whatever its outcome."""
+    """Whether this program may damage the process, so that a later failure there proves nothing."""
 
     def implementation(self, spelling: str) -> str:
         """A name that is the same for a spelling, such as `take/gather`, and its kin."""

@@ -56,8 +56,8 @@ def jobs_for(subject: Subject, build: Build) -> list[Job]:
         runs = lower(subject.program, subject.expected, build)
     except Unsupported:
         return []
-    last = build.adapter.may_corrupt(subject.expected)
-    jobs = [Job(subject.program, subject.expected, lowered, build, last) for lowered in runs]
+    hazardous = build.adapter.may_corrupt(subject.expected)
+    jobs = [Job(subject.program, subject.expected, lowered, build, hazardous) for lowered in runs]
     return jobs + [replace(j, inference=True) for j in jobs if build.mode.infers and j.floating]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,8 @@ class Index:
         return bool(((self.values < -self.size) | (self.values >= self.size)).any())
 
 
+# Rules and features ask these of one step many times in a row.
+@lru_cache(8)
 def key_parts(step: Step) -> list[keys.Part]:
     """Empty if the step has no key, or one that does not fit the array's rank."""
     try:
@@ -38,6 +41,7 @@ def key_parts(step: Step) -> list[keys.Part]:
         return []
 
 
+@lru_cache(8)
 def indices(step: Step) -> list[Index]:
     """Empty if the step has none, or is too malformed to say which axes they index."""
     if "key" in step.arguments:

@@ -30,8 +30,8 @@ class Job:
     expected: Expected
     lowered: Lowered
     build: Build
-    # Whether the process must be replaced afterwards.
-    last: bool = False
+    # Whether it may damage the process, whatever its outcome.
+    hazardous: bool = False
     # Whether it is the further run in which no gradient is wanted.
     inference: bool = False
 

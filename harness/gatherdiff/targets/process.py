@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import itertools
 import os
 import pickle
 import signal
@@ -27,6 +28,8 @@ _START_SECONDS = 600
 _CLOCK_FACTOR = 3
 # A process is replaced after this many jobs, which bounds its leaks and its history.
 _LIFETIME = 4000
+# Or after this many that may have damaged it. A fork costs as much as 25 eager programs.
+_MOST_HAZARDS = 12
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -63,6 +66,7 @@ class Worker:
         self._control = _Channel()
         self._child: tuple[int, _Channel] | None = None
         self._history: list[Job] = []
+        self._hazards = 0
         # Appending lets this process empty the file while the worker holds it open.
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)
@@ -109,12 +113,18 @@ class Worker:
         outcomes: list[Outcome] = []
         while len(outcomes) < len(jobs):
             left = jobs[len(outcomes) :]
-            end = next((k + 1 for k, job in enumerate(left) if job.last), len(left))
             history, deadline = self._history, patience * self.build.mode.deadline
-            for k, outcome in enumerate(self._run_until_death(left[:end], deadline)):
-                outcomes.append(replace(outcome, history=history, position=len(history)))
-                history.append(left[k])
-            if left[end - 1].last or len(history) >= _LIFETIME:
+            hazards = self._hazards
+            totals = itertools.accumulate((job.hazardous for job in left), initial=hazards)
+            batch = [job for job, total in zip(left, totals, strict=False) if total < _MOST_HAZARDS]
+            for outcome, job in zip(self._run_until_death(batch, deadline), batch, strict=False):
+                # The death may be an earlier program's doing, so this one gets a fresh process.
+                if not (outcome.death and hazards):
+                    outcomes.append(replace(outcome, history=history, position=len(history)))
+                    history.append(job)
+                    hazards += job.hazardous
+            self._hazards = hazards if self._child else 0
+            if hazards >= _MOST_HAZARDS or len(history) >= _LIFETIME:
                 self.refresh()
         return outcomes
 
@@ -123,6 +133,7 @@ class Worker:
         if self._child is None:
             return 0
         (pid, channel), self._child, self._history = self._child, None, []
+        self._hazards = 0
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
         channel.close()

@@ -31,6 +31,11 @@ class Outcome:
     history: list[Job] = field(default_factory=list, repr=False)
     position: int = 0
 
+    @property
+    def tainted(self) -> bool:
+        """Whether a program that is known to be hazardous ran before it in that process."""
+        return any(job.hazardous for job in self.history[: self.position])
+
 
 def job_message(job: Job) -> Message:
     forward, backward = job.driver

@@ -82,7 +82,8 @@ class Findings:
             return second.trials[0].verdict, groups
         # A timeout that does not repeat was the machine, or a first compilation.
         if second.symptom is None:
-            blamed = [] if trial.verdict is Verdict.HANG else self._blame(worker, trial)
+            innocent = trial.verdict is Verdict.HANG or trial.outcome.tainted
+            blamed = [] if innocent else self._blame(worker, trial)
             if blamed is not None:
                 return second.trials[0].verdict, blamed
         return Verdict.FLAKY, [self.sorter.flaky(sighting)]

@@ -1,7 +1,7 @@
 """The programs after which Paddle's heap cannot be trusted.
 
-A stray write seldom kills the program that made it. Unless the process is replaced, an innocent
-one that follows takes the blame.
+A stray write seldom kills the program that made it. An innocent one that follows must not take
+the blame.
 """
 
 from gatherdiff.adapters import conditions
