@@ -30,7 +30,9 @@ def _broadcasts_many_axes(step: Step) -> bool:
     shapes |= {shape_of(each) for each in operands if each is not None}
     if step.op == "setitem":
         shapes = {step.positions().shape, shape_of(step.v)} if step.operator else set()
-    shapes.discard(())
+    # Only `tf.where` broadcasts a scalar as it does an array, and it goes up to eight axes.
+    if step.op not in ("where", "masked_fill") or max(map(len, shapes)) <= 8:
+        shapes.discard(())
     return len(shapes) > 1 and max(map(len, shapes)) > 5
 
 

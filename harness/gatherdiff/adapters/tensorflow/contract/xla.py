@@ -82,8 +82,8 @@ RULES = (
         example=_MASKED + "out = take_along_axis(y, iota(2), 0)",
     ),
     _rule(
-        title="Under XLA, the gradient of a scattered minimum or maximum needs such a shape too.",
-        on=("scatter_nd/tensor_scatter_nd_min", "scatter_nd/tensor_scatter_nd_max"),
+        title="Under XLA, a gradient that is a `tf.scatter_nd` needs such a shape too.",
+        on=("gather_nd", "scatter_nd/tensor_scatter_nd_min", "scatter_nd/tensor_scatter_nd_max"),
         decide=lambda step: step.x.sized_by_data and Ruling.BACKWARD_MAY_RAISE,
         link=_KNOWN_ISSUES,
         example=_MASKED + 'out = scatter_nd(y, [[0]], [7.0], "max")',
