@@ -10,8 +10,8 @@ from gatherdiff.adapters.jax.contract import (
     tracing,
 )
 
-# Refusals come first. The rules about dtypes come last, since they evaluate whatever step the
-# others have left.
+# Refusals come first. The rules about dtypes and rounding come last, since they evaluate whatever
+# step the others have left.
 CONTRACT = (
     *tracing.RULES,
     *arguments.RULES,
@@ -20,4 +20,5 @@ CONTRACT = (
     *lax.RULES,
     *ranges.RULES,
     *dtypes.RULES,
+    *gradients.ANSWERS,
 )

@@ -1,8 +1,13 @@
-"""Gradients that JAX refuses."""
+"""Gradients that JAX refuses, or rounds."""
+
+import numpy as np
 
 from gatherdiff.adapters.contract import Rule, Ruling
-from gatherdiff.oracle.arrays import Array
+from gatherdiff.adapters.jax.contract import links
+from gatherdiff.oracle import rounding
+from gatherdiff.oracle.arrays import Array, Edge, reweighted
 from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.positions import NOWHERE
 from gatherdiff.oracle.steps import Step
 
 
@@ -13,6 +18,22 @@ def _factor_may_repeat(step: Step) -> Ruling | None:
     )
     tracked = isinstance(step.v, Array) and step.v.tracked
     return Ruling.BACKWARD_MAY_RAISE if arrays and tracked else None
+
+
+def _old_value_cancels(step: Step) -> Array | None:
+    """Each of the n updates to an element takes 1/n of the old value's gradient away."""
+    if not step.x.tracked:
+        return None
+    result: Array = step.evaluate()
+    found = np.ravel(step.positions())
+    counts = np.bincount(found[found != NOWHERE])
+    (crowded,) = np.nonzero(counts > 2)
+    if not crowded.size:
+        return None
+    ones = np.ones(crowded.size)
+    error = rounding.bound(result.dtype, ones, counts[crowded], ones > 0)
+    edges = [*reweighted(result).edges, Edge(step.x, crowded, crowded, 0.0, error)]
+    return Array(result.data, edges, result.choices, result.slack)
 
 
 RULES = (
@@ -28,5 +49,19 @@ RULES = (
             'x = arange((3,), "float32")\nv = array([2], "float32")\n'
             'out = x.at[array([1], "int64")].mul(v)'
         ),
+    ),
+)
+
+ANSWERS = (
+    Rule(
+        title="Under min and max, an element that is written many times has a rounded gradient.",
+        on=("at/min", "at/max", "scatter_nd/scatter_min", "scatter_nd/scatter_max"),
+        decide=_old_value_cancels,
+        link=links.SLICING_SOURCE,
+        example=(
+            'x = arange((2,), "float32")\nv = arange((10,), "float32", 10)\n'
+            'out = x.at[zeros((10,), "int64")].max(v)'
+        ),
+        promised=False,
     ),
 )

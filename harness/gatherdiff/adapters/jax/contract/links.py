@@ -15,6 +15,10 @@ SCATTER_SOURCE = (
     "https://github.com/jax-ml/jax/blob/01000020fc5851eca40fb50f040583b8a5fc09f8"
     "/jax/_src/ops/scatter.py"
 )
+SLICING_SOURCE = (
+    "https://github.com/jax-ml/jax/blob/00d2bbc191d31388f192f50606bd36f2c844793f"
+    "/jax/_src/lax/slicing.py"
+)
 SHARP_BITS = (
     "https://raw.githubusercontent.com/jax-ml/jax/jax-v0.4.32"
     "/docs/notebooks/Common_Gotchas_in_JAX.md"
