@@ -3,6 +3,8 @@
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.torch.contract.sources import issue
+from gatherdiff.language import dtypes
+from gatherdiff.language.operations import OPERATORS
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role, as_tuple
@@ -22,6 +24,14 @@ def _number_in_tensor(step: Step) -> bool:
         if any(isinstance(item, Array) and not item.ndim for item in items):
             return True
     return False
+
+
+def _selects_one(step: Step) -> bool:
+    """A mask gave an operand an axis of size 1, or picks one element beside other index arrays."""
+    advanced = [part for part in key_parts(step) if part.advanced]
+    if len(advanced) > 1 and any(p.role is Role.MASK and p.plain.sum() == 1 for p in advanced):
+        return True
+    return any(array.sized_by_data and 1 in array.shape for array in conditions.arrays(step))
 
 
 def _has_mask(step: Step) -> bool:
@@ -48,10 +58,18 @@ RULES = (
     ),
     Rule(
         title="After a read through a mask, a call that branches on a size may be refused.",
-        on=("getitem", "setitem", "take_along_axis", "reshape", "squeeze"),
+        on=("getitem", "setitem", "take_along_axis", "take/take", "reshape", "squeeze"),
         decide=lambda step: any(array.sized_by_data for array in conditions.arrays(step)),
         link=_GUARDS,
         example=_MASKED + 'out = take_along_axis(x[m], array([1], "int64"), 0)',
+        modes=_CAPTURED,
+    ),
+    Rule(
+        title="A size that comes from a mask is assumed not to broadcast, even if it is 1.",
+        on=(*conditions.SUBSCRIPT, *conditions.MASKED, *OPERATORS, "where", "broadcast_to"),
+        decide=_selects_one,
+        link=issue(152656),
+        example=_MASKED + "out = broadcast_to(x[x > 1], (3,))",
         modes=_CAPTURED,
     ),
     Rule(
@@ -71,5 +89,19 @@ RULES = (
         example=_MASKED + 'v = arange((2,), "float32", 11)\nx[m] = v',
         versions="<2.13",
         modes=("compile",),
+    ),
+    Rule(
+        title="Inductor has no complex numbers.",
+        on=(
+            *conditions.SUBSCRIPT,
+            *conditions.MASKED,
+            *("gather", "take_along_axis", "take", "scatter", "put"),
+        ),
+        decide=lambda step: any(a.dtype in dtypes.COMPLEX for a in conditions.arrays(step)),
+        link=issue(97562),
+        example='x = arange((3,), "complex64")\nout = x[array([1, 0], "int64")]',
+        versions="<2.1",
+        modes=("compile",),
+        promised=False,
     ),
 )
