@@ -37,7 +37,8 @@ def specs(name, rule):
             yield f"{name}=={version}" + f":{mode}" * (mode != "eager")
 
 
-@pytest.mark.parametrize(("name", "rule"), RULES)
+# The suite has no torch between 2.0 and 2.13, which some rules of `compile` are for.
+@pytest.mark.parametrize(("name", "rule"), [r for r in RULES if any(specs(*r.values))])
 def test_the_example_needs_the_rule(name, rule, target, trials):
     """It passes wherever the rule is in force, and on some release it fails without the rule."""
     needed = []

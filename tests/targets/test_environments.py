@@ -223,6 +223,14 @@ def test_a_release_for_no_python(index):
         get("toy==0.1.0")
 
 
+def test_a_python_that_a_release_installs_on_but_does_not_work_on(index):
+    get("toy==1.0.0")
+    picky = Releases(module="toy", distribution="toy", pythons={"<1.1": "<3.7"})
+    with pytest.raises(UsageError, match="needs an older Python"):
+        get("toy==1.0.0", picky)
+    get("toy==1.10.0", picky)
+
+
 def test_a_release_for_a_python_that_cannot_be_downloaded(index):
     index.publish("toy", "0.1.0", "2020-02-01", tag="cp39-none-any")
     with pytest.raises(RunError, match=r"Python 3\.9 cannot be downloaded"):

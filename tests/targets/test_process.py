@@ -64,16 +64,32 @@ def test_a_changed_input_is_seen(worker):
     assert worker.run([job(worker, "x[0] = 9")])[0].mutated == ("x",)
 
 
-def test_a_last_job_leaves_nothing_behind(worker):
-    marks, looks = job(worker, "np.mark = 1"), job(worker, "assert not hasattr(np, 'mark')")
-    assert worker.run([replace(marks, last=True), looks])[1].error is None
-    assert worker.run([marks, looks])[1].error is not None
+def test_a_death_after_a_hazardous_job_is_tried_again_in_a_fresh_process(worker):
+    marks, dies = job(worker, "np.mark = 1"), job(worker, "hasattr(np, 'mark') and os.abort()")
+    assert worker.run([replace(marks, hazardous=True), dies])[1].death is None
+    assert worker.run([marks, dies])[1].death == "crash"
+
+
+def test_hazardous_jobs_taint_a_process_and_soon_end_it(worker):
+    outcomes = worker.run([replace(job(worker), hazardous=True)] * 30)
+    assert [k for k, outcome in enumerate(outcomes) if not outcome.tainted] == [0, 12, 24]
 
 
 @pytest.mark.parametrize("body", ["np.no_such_function(x)", "no_such_name", "return ("])
 def test_a_fault_in_our_source_is_an_error_of_the_run(worker, body):
     with pytest.raises(RunError, match="gatherdiff is at fault"):
         worker.run([job(worker, body)])
+
+
+def test_a_worker_takes_its_files_and_stray_processes_along(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    body = "import subprocess; raise KeyError(subprocess.Popen(['sleep', '60']).pid)"
+    with Target("numpy") as target, target.start().worker() as worker:
+        stray = psutil.Process(int(worker.run([job(worker, body)])[0].error.split()[-1]))
+        assert list(tmp_path.iterdir())
+    assert not list(tmp_path.iterdir())
+    _, alive = psutil.wait_procs([stray], timeout=5)
+    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
 
 
 def test_an_interpreter_without_the_framework_says_so():
