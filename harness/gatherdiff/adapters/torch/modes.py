@@ -64,6 +64,7 @@ _JIT = replace(
     tuning=_EAGER.tuning + '\n__name__ = "__main__"',
     warm_up="sizes",
     writes_arguments=True,
+    reduction_runs=200,
 )
 _VMAP = replace(_EAGER, versions=">=2", forward=partial(_vmap, "torch"), maps=True)
 

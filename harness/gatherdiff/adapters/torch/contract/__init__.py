@@ -12,6 +12,7 @@ from gatherdiff.adapters.torch.contract import (
     mapping,
     promotion,
     ranges,
+    scalar_indices,
     scripting,
     shapes,
 )
@@ -20,6 +21,7 @@ from gatherdiff.adapters.torch.contract import (
 # come after every rule that only allows an error.
 CONTRACT = (
     *mapping.RULES,
+    *scalar_indices.RULES,
     *scripting.RULES,
     *keys.READINGS,
     *compiled.RULES,

@@ -12,7 +12,7 @@ from gatherdiff.language import dtypes
 from gatherdiff.language.operations import COMPARISONS, OPERATORS
 from gatherdiff.oracle.steps import Step
 
-_WIDE_UNSIGNED = ("uint16", "uint32", "uint64")
+WIDE_UNSIGNED = ("uint16", "uint32", "uint64")
 _COMBINING = (*OPERATORS, "where", "concat")
 
 
@@ -29,7 +29,7 @@ def _computes_in(*names: str) -> Callable[[Step], bool]:
 
 def _mixes_wide_unsigned(step: Step) -> bool:
     names = set(map(dtype_of, operands(step)))
-    return len(names) > 1 and not names.isdisjoint(_WIDE_UNSIGNED)
+    return len(names) > 1 and not names.isdisjoint(WIDE_UNSIGNED)
 
 
 def _half_gradient(step: Step) -> Ruling | None:
@@ -48,7 +48,7 @@ RULES = (
             *("setitem", "at", "gather", "take_along_axis", "take/take", "take/index_select"),
             *("scatter", "put", *conditions.MASKED, "flip", "add", "subtract", *ORDERINGS),
         ),
-        decide=_computes_in(*_WIDE_UNSIGNED),
+        decide=_computes_in(*WIDE_UNSIGNED),
         link=PROMOTION,
         example=_example("uint32", "gather(x, 0, i)"),
         versions=">=2.3",

@@ -1,6 +1,5 @@
 """What may stand between brackets, and what it means."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from gatherdiff.adapters import conditions
@@ -20,13 +19,6 @@ _LONGEST_TUPLE = 32
 def is_advanced(step: Step) -> bool:
     """The subscript goes through the kernels for index arrays, and is no view."""
     return any(part.advanced and not conditions.acts_as_int(part) for part in key_parts(step))
-
-
-def misfit_as_index_array(step: Step, parts: Iterable[Any]) -> bool:
-    """One of `parts` has no axes, and has dtypes that only an int in its place would allow."""
-    casts = step.op == "setitem" and not step.operator and conditions.other_value_dtype(step)
-    scalars = [part for part in parts if isinstance(part, Array) and not part.ndim]
-    return any(casts or part.dtype not in ("int64", "int32", "uint8", "bool") for part in scalars)
 
 
 def is_nested_list(key: Any) -> bool:

@@ -4,8 +4,7 @@ from typing import Any
 
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule
-from gatherdiff.adapters.torch.contract.keys import BRACKETS, misfit_as_index_array
-from gatherdiff.adapters.torch.contract.sources import VMAP_LIMITS, docs
+from gatherdiff.adapters.torch.contract.sources import VMAP_LIMITS
 from gatherdiff.adapters.torch.spellings import SPELLINGS
 from gatherdiff.oracle.arrays import Array, Arrival
 from gatherdiff.oracle.keys import as_tuple
@@ -20,14 +19,10 @@ def _is_mapped(value: Any) -> bool:
     return isinstance(value, Array) and value.arrival is Arrival.MAPPED
 
 
-def _mapped_parts(step: Step) -> list[Array]:
-    return list(filter(_is_mapped, as_tuple(step.key)))
-
-
 def _mapped_mask(step: Step) -> bool:
     if step.op == "masked_select":
         return _is_mapped(step.mask)
-    return any(part.dtype in ("bool", "uint8") for part in _mapped_parts(step))
+    return any(_is_mapped(part) and part.dtype in ("bool", "uint8") for part in as_tuple(step.key))
 
 
 def _mapped_bound(step: Step) -> bool:
@@ -65,14 +60,5 @@ RULES = (
         link=VMAP_LIMITS,
         example=_VECTOR + 'v = array(5, "float32")\nx[0] = v\nshared(x)',
         modes=("vmap",),
-    ),
-    Rule(
-        title="A mapped index with no axes is an index array, not an int, and has its dtype rules.",
-        on=BRACKETS,
-        decide=lambda step: misfit_as_index_array(step, _mapped_parts(step)),
-        link=docs("Tensor.index_put_"),
-        example=_VECTOR + 'i = array(1, "int16")\nout = x[i]',
-        modes=("vmap",),
-        promised=False,
     ),
 )

@@ -1,8 +1,11 @@
 """The part of Python's indexing that TorchScript leaves out."""
 
+from typing import Any
+
 from gatherdiff.adapters.contract import Rule
-from gatherdiff.adapters.torch.contract.keys import BRACKETS, is_nested_list, misfit_as_index_array
-from gatherdiff.adapters.torch.contract.sources import SCRIPT_COVERAGE, docs, issue
+from gatherdiff.adapters.torch.contract.keys import BRACKETS, is_nested_list
+from gatherdiff.adapters.torch.contract.sources import SCRIPT_COVERAGE, docs, issue, pull
+from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
@@ -16,9 +19,13 @@ def _array_after_ellipsis(step: Step) -> bool:
     return any(isinstance(part, Array | list) for part in key[first:])
 
 
-def _bool_or_nothing(step: Step) -> bool:
+def _no_such_expression(step: Step) -> bool:
     key = as_tuple(step.key)
-    return not key or any(isinstance(part, bool) for part in key)
+    return not key or step.key is ... or any(isinstance(part, bool) for part in key)
+
+
+def _is_empty_list(part: Any) -> bool:
+    return isinstance(part, list) and 0 in shape_of(part)
 
 
 RULES = (
@@ -26,7 +33,7 @@ RULES = (
         title="A nested list that is the whole key stays one index, as in NumPy.",
         on=BRACKETS,
         decide=lambda step: is_nested_list(step.key) and step.but(key=(step.key,)),
-        link=issue(10774),
+        link=pull(37848),
         example='x = arange((2, 3), "uint8")\nout = sum(x[[[0, 1], [1, 0]]], 0)',
         modes=("script",),
         promised=False,
@@ -40,20 +47,28 @@ RULES = (
         modes=("script",),
     ),
     Rule(
-        title="A key cannot hold a Python bool, nor be the empty tuple.",
+        title="A key cannot hold a Python bool, nor be `()` or a bare `...`.",
         on=BRACKETS,
-        decide=_bool_or_nothing,
+        decide=_no_such_expression,
         link=SCRIPT_COVERAGE,
         example=_VECTOR + "out = x[True]",
         modes=("script",),
     ),
     Rule(
-        title="An index with no axes is an index array, not an int, and has its dtype rules.",
+        title="An empty list is taken for a list of tensors, and so is no index.",
         on=BRACKETS,
-        decide=lambda step: misfit_as_index_array(step, as_tuple(step.key)),
-        link=docs("Tensor.index_put_"),
-        example=_VECTOR + 'i = array(1, "int16")\nout = x[i]',
+        decide=lambda step: any(map(_is_empty_list, as_tuple(step.key))),
+        link=docs("jit.annotate"),
+        example=_VECTOR + "out = x[[]]",
         modes=("script",),
-        promised=False,
+    ),
+    Rule(
+        title="A key cannot hold a list.",
+        on=BRACKETS,
+        decide=lambda step: any(isinstance(part, list) for part in as_tuple(step.key)),
+        link=pull(37848),
+        example='x = arange((2, 3), "float32")\nout = x[:, [0]]',
+        versions="<1.6",
+        modes=("script",),
     ),
 )
