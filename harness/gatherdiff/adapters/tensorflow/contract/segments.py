@@ -13,7 +13,7 @@ from gatherdiff.oracle.indices import indices, reindexed
 from gatherdiff.oracle.steps import Step
 
 
-def _starts_from(step: Step, value: float) -> Step | None:
+def _starts_from(step: Step, value: object) -> Step | None:
     x: Array = step.x
     start = np.full(x.shape, value, x.data.dtype)
     return step.but(x=Array(start)) if x.tracked or not np.array_equal(start, x.data) else None
