@@ -71,9 +71,9 @@ RULES = (
         example='x = arange((3,), "float32")\ni = array([1], "int8")\nout = take(x, i, 0)',
     ),
     Rule(
-        title="An int16 index may be gathered with, but then there may be no gradient.",
-        on=("take", "gather_nd"),
-        decide=lambda step: _dtype(step.index) == "int16" and Ruling.BACKWARD_MAY_RAISE,
+        title="A 16-bit index may be taken, but then there may be no gradient.",
+        on=("take", *BY_COORDINATES),
+        decide=lambda step: _dtype(step.index).endswith("int16") and Ruling.BACKWARD_MAY_RAISE,
         link=f"{API}/gather_nd",
         example='x = arange((3,), "float32")\ni = array([[1]], "int16")\nout = gather_nd(x, i)',
         promised=False,
