@@ -1,6 +1,6 @@
 """The features of a call within its program: its own, and where its operands come from."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from gatherdiff.adapters.memory import VIEWS
 from gatherdiff.judge.trials import Subject
@@ -65,12 +65,30 @@ def has(subject: Subject, number: int, name: str) -> bool:
     return _is_used(subject, number) if name == _USED else name in _origins(subject, number)
 
 
-def without(subject: Subject, number: int, name: str) -> Iterator[Program]:
-    """Programs that lack one feature of the call. There is none for being invalid."""
+def renewals(subject: Subject, number: int) -> dict[str, Program]:
+    """For each operand, the program with the same values arriving there afresh."""
+    step = subject.expected.steps[number]
+    return {
+        name: editing.with_step(subject, number, editing.renewed(step, name))
+        for name in _OPERANDS
+        if name in step.arguments
+    }
+
+
+def without(
+    subject: Subject, number: int, name: str, pinned: Collection[str] = ()
+) -> Iterator[Program]:
+    """Programs that lack one feature of the call. There is none for being invalid.
+
+    The arrays in the `pinned` arguments stay where they come from.
+    """
     step = subject.expected.steps[number]
     if name in features.FEATURES:
         for new in features.edited(step, features.FEATURES[name]):
-            yield editing.with_step(subject, number, new)
+            if not any(editing.replaces(step, new, each) for each in pinned):
+                yield editing.with_step(subject, number, new)
+            if len(editing.working_calls(subject)) > 1:
+                yield from filter(None, [editing.retyped(subject, number, new)])
     elif name in CALLING:
         yield from filter(None, [CALLING[name](subject.program)])
     elif name == _USED:

@@ -14,6 +14,7 @@ from gatherdiff.language.program import (
     Call,
     Expression,
     Items,
+    Literal,
     Name,
     Program,
     Statement,
@@ -148,6 +149,25 @@ def with_step(subject: Subject, number: int, new: Step, keep_origin: bool = True
         return Call(node.op, tuple(argument(n, node[n], before) for n in node.operation.names))
 
     return _spliced(subject.program, number, make)
+
+
+def retyped(subject: Subject, number: int, new: Step) -> Program | None:
+    """Where `new` is a call in another dtype, the whole chain in that dtype."""
+    old = subject.expected.steps[number].get("x")
+    if not isinstance(old, Array) or old.dtype == new.x.dtype:
+        return None
+
+    def change(_: int, node: Call) -> Call:
+        typed = "dtype" in node.operation.names and node["dtype"] == Literal(old.dtype)
+        return node.but(dtype=new.x.dtype) if typed else node
+
+    return tidy(subject.program.map_calls(change), subject.program)
+
+
+def replaces(old: Step, new: Step, name: str) -> bool:
+    """Whether an array in that argument of `old` is gone from `new`."""
+    kept = {id(each) for each in as_tuple(new.get(name))}
+    return any(isinstance(it, Array) and id(it) not in kept for it in as_tuple(old.get(name)))
 
 
 def _arriving(array: Array, made_by: str | None, before: list[Statement]) -> Expression:

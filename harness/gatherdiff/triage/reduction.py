@@ -60,7 +60,7 @@ class Reduction:
     def without(self, name: str) -> list[Sighting]:
         assert self.best.number is not None
         subject, found = self.best.subject, []
-        for program in context.without(subject, self.best.number, name):
+        for program in context.without(subject, self.best.number, name, self._pinned()):
             candidate = _subject(program)
             if candidate is None:
                 continue
@@ -69,6 +69,19 @@ class Reduction:
             if mended or (candidate.expected.error is None) == (subject.expected.error is None):
                 found += self._look(candidate, self.best.spelling)
         return found
+
+    def _pinned(self) -> list[str]:
+        """The operands that must come from their own chain. An edit of one would prove nothing."""
+        subject, number = self.best.subject, self.best.number
+        if number is None or len(editing.working_calls(subject)) < 2:
+            return []
+        return [
+            name
+            for name, program in context.renewals(subject, number).items()
+            if program != subject.program
+            and (renewed := _subject(program))
+            and not any(map(self._same, self._look(renewed, self.best.spelling)))
+        ]
 
     def _repeat(self, passes: list[_Pass]) -> None:
         progress = True
@@ -143,12 +156,9 @@ def _fewer_calls(subject: Subject) -> Iterator[Program | None]:
 
 def _plain_origins(subject: Subject) -> Iterator[Program]:
     if (number := editing.suspect(subject)) is not None:
-        step = subject.expected.steps[number]
         for feature in context.origin_features(subject, number):
             yield from context.without(subject, number, feature)
-        for name in ("x", "key", "index", "mask", "v", "src"):
-            if name in step.arguments:
-                yield editing.with_step(subject, number, editing.renewed(step, name))
+        yield from context.renewals(subject, number).values()
 
 
 def _without(name: str, subject: Subject) -> Iterator[Program]:

@@ -2,17 +2,8 @@
 
 from dataclasses import replace
 
-from gatherdiff.adapters import lowering
 from gatherdiff.adapters.invocation import Argument, Invocation, listed
 from gatherdiff.adapters.torch import inductor, modes
-from gatherdiff.oracle.arrays import Array
-
-
-def _constant(array: Array) -> str:
-    """`from_numpy` would have Dynamo trace NumPy as well."""
-    if not array.size:
-        return f"torch.zeros({array.shape}, dtype=torch.{array.dtype})"
-    return f"torch.tensor({lowering.literal(array.plain().tolist())}, dtype=torch.{array.dtype})"
 
 
 def _compile(call: Invocation) -> str:
@@ -52,7 +43,9 @@ def _export(call: Invocation) -> str:
 
 
 (_EAGER,) = modes.MODES["eager"]
-_TRACED = replace(_EAGER, constant=_constant, warm_up="sizes", writes_arguments=True, slow=True)
+_TRACED = replace(
+    _EAGER, constant=modes.constant, warm_up="sizes", writes_arguments=True, slow=True
+)
 _COMPILE = replace(
     _TRACED,
     versions=">=2.8",
