@@ -66,7 +66,14 @@ _EAGER = Mode(
     deadline=_DEADLINE,
 )
 _GRAPH = replace(
-    _EAGER, versions=">=2.6", constant=_constant, warm_up="sizes", deadline=5.0, slow=True
+    _EAGER,
+    versions=">=2.6",
+    # Each operation records the stack that built it, and an error would start with the worker's.
+    tuning="import sys\nsys.tracebacklimit = 0",
+    constant=_constant,
+    warm_up="sizes",
+    deadline=5.0,
+    slow=True,
 )
 
 MODES = {

@@ -71,8 +71,8 @@ RULES = (
         ),
     ),
     Rule(
-        title="The slices of `lax.gather` and `lax.scatter` must fit, so no indexed axis is empty.",
-        on=("gather_nd", "scatter_nd"),
+        title="The slices of `lax.gather` must fit, so an axis that it indexes cannot be empty.",
+        on=("gather_nd",),
         decide=lambda step: any(not index.size for index in indices(step)),
         link=links.page("lax.gather"),
         example='x = zeros((0,), "float32")\nout = gather_nd(x, zeros((0, 1), "int64"))',
