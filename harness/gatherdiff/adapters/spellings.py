@@ -8,6 +8,7 @@ from typing import Any
 from gatherdiff.language.operations import OPERATORS
 from gatherdiff.language.program import Call, Expression, Items, Slice
 from gatherdiff.oracle.interpreter import is_array
+from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
 
 SUBSCRIPTS = ("__getitem__", "__setitem__")
@@ -106,6 +107,13 @@ def on_rows(step: Step) -> bool:
 
 def writes_array(step: Step) -> bool:
     return is_array(step.value)
+
+
+def puts_by_arrays(step: Step) -> bool:
+    """What `index_put` can say: an array, set or added, under a key of arrays alone."""
+    parts = as_tuple(step.key)
+    by_arrays = bool(parts) and all(map(is_array, parts))
+    return step.reduce in (None, "add") and writes_array(step) and by_arrays
 
 
 def writes_scalar(step: Step) -> bool:

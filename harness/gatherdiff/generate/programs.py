@@ -46,6 +46,7 @@ _OPERATIONS: dict[_Maker, int] = {
 }
 _NAMES = {make: make.__name__ for make in _OPERATIONS}
 _NEED_AN_AXIS = (along.gather, along.take_along_axis, along.scatter, along.put_along_axis)
+_FOR_MANY_AXES = {subscripts.getitem: 3, subscripts.setitem: 2}
 _NEED_A_MASK = (masks.masked_select, masks.masked_fill, masks.masked_scatter)
 _LENGTHS = {1: 52, 2: 24, 3: 12, 4: 6, 5: 4, 6: 2}
 _MOST_STATEMENTS = max(_LENGTHS)
@@ -131,6 +132,9 @@ class _Chain:
         draw = self.draw
         unfit = _NEED_A_MASK if operands.is_huge(x.shape) else () if x.ndim else _NEED_AN_AXIS
         fitting = {make: n for make, n in self.weights.items() if make not in unfit}
+        if x.ndim > 2:
+            # The forms of a key multiply with the axes, and those of a function do not.
+            fitting |= {m: n * fitting[m] for m, n in _FOR_MANY_AXES.items() if m in fitting}
         step = draw.steered(fitting or self.weights, _NAMES)(draw, x)
         if (earlier := self.builder.indices()) and draw.edge(Edge.REUSED_INDEX, 15):
             return sharing.with_earlier_index(draw, step, earlier)

@@ -16,27 +16,31 @@ _STYLES = {
     "arrays": {"array": 1},
     "mask": {"mask": 1},
     "mixed": {"slice": 8, "int": 3, "array": 5, "list": 3, "mask": 2},
+    # From three axes on, parts can stand between index arrays, and it matters which.
+    "crowded": {"slice": 6, "int": 4, "array": 4, "list": 2, "mask": 4},
 }
 _STYLE_EDGES = {"mask": Edge.MASK, "mixed": Edge.LIST, "basic": Edge.STEP}
 _KIND_EDGES = {"mask": Edge.MASK, "list": Edge.LIST}
 _STEP_EDGES: dict[int | None, str] = dict.fromkeys((2, 3, -1, -2, -3), Edge.STEP)
 
 
-def _style(draw: Choices, **weights: int) -> str:
+def _style(draw: Choices, x: Array, **weights: int) -> str:
+    if x.ndim > 2 and draw.chance(weights["mixed"]):
+        return "crowded"
     aimed = {style: edge for style, edge in _STYLE_EDGES.items() if edge in draw.aims}
     return draw.steered(weights, aimed)
 
 
 def getitem(draw: Choices, x: Array) -> Step:
     mode = operands.mode(draw, 5, writing=False)
-    style = _style(draw, basic=30, arrays=12, mask=8, mixed=50)
+    style = _style(draw, x, basic=30, arrays=12, mask=8, mixed=50)
     fill_value = operands.fill_value(draw, x, mode)
     chosen = key(draw, x.shape, style, loose=mode is not None)
     return step_of("getitem", x=x, key=chosen, mode=mode, fill_value=fill_value)
 
 
 def setitem(draw: Choices, x: Array) -> Step:
-    style = _style(draw, basic=35, arrays=15, mask=12, mixed=38)
+    style = _style(draw, x, basic=35, arrays=15, mask=12, mixed=38)
     operator = draw.weighted({None: 76, "add": 12, "subtract": 6, "multiply": 6})
     if x.dtype == "bool" and operator == "subtract":
         operator = None
@@ -47,7 +51,7 @@ def setitem(draw: Choices, x: Array) -> Step:
 
 def at(draw: Choices, x: Array) -> Step:
     mode = operands.mode(draw, 14, writing=True)
-    style = _style(draw, basic=15, arrays=48, mask=14, mixed=23)
+    style = _style(draw, x, basic=15, arrays=48, mask=14, mixed=23)
     reduce = operands.reduction(draw, x, replace=35, mean=False)
     chosen = key(draw, x.shape, style, loose=mode is not None)
     step = step_of("at", x=x, key=chosen, reduce=reduce, mode=mode)
@@ -56,9 +60,10 @@ def at(draw: Choices, x: Array) -> Step:
 
 def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
     """A valid key for `shape`. A `loose` one may hold indices that are out of range."""
-    ndim, decorated = len(shape), style in ("basic", "mixed")
+    ndim, decorated = len(shape), style in ("basic", "mixed", "crowded")
     count = draw.integer(min(1, ndim), ndim) if style == "arrays" or draw.chance(35) else ndim
-    gap = draw.integer(0, count) if decorated and draw.edge(Edge.ELLIPSIS, 20) else None
+    gapped = decorated and draw.edge(Edge.ELLIPSIS, 45 if style == "crowded" else 20)
+    gap = draw.integer(0, count) if gapped else None
     # The shape that the index arrays and masks broadcast to, once the first has fixed it.
     common: Shape | None = None
     parts: list[Any] = []
@@ -91,7 +96,7 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
     if decorated and draw.edge(Edge.NEW_AXIS, 14):
         for _ in range(draw.weighted({1: 12, 2: 3, 3: 1})):
             parts.insert(draw.integer(0, len(parts)), None)
-    if style == "mixed" and draw.edge(Edge.BOOL, 4 if ndim else 40):
+    if style in ("mixed", "crowded") and draw.edge(Edge.BOOL, 4 if ndim else 40):
         truth = common is not None or not draw.chance(20)
         flag = Array(operands.flags(draw, (), int(truth))) if draw.chance(30) else truth
         parts.insert(draw.integer(0, len(parts)), flag)

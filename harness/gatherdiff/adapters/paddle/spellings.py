@@ -10,12 +10,13 @@ from gatherdiff.adapters.spellings import (
     Spelling,
     on_rows,
     plain_write,
+    puts_by_arrays,
     reduces,
     writes_array,
     writes_scalar,
 )
 from gatherdiff.oracle.interpreter import is_array
-from gatherdiff.oracle.keys import as_tuple, index_data
+from gatherdiff.oracle.keys import index_data
 from gatherdiff.oracle.steps import Step
 
 _ALONG_AXIS = {"add": "add", "mul": "mul", "min": "amin", "max": "amax", "mean": "mean"}
@@ -130,12 +131,7 @@ WRITES = (
         "at",
         "paddle.index_put",
         _unless_plain("paddle.index_put({x}, {parts}, {v}", "accumulate=True"),
-        lambda step: (
-            step.reduce in (None, "add")
-            and writes_array(step)
-            and as_tuple(step.key)
-            and all(map(is_array, as_tuple(step.key)))
-        ),
+        puts_by_arrays,
     ),
     Spelling(
         "scatter",

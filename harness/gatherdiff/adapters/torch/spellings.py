@@ -8,14 +8,14 @@ from gatherdiff.adapters.spellings import (
     Spelling,
     on_rows,
     plain_write,
+    puts_by_arrays,
     reduces,
     writes_array,
     writes_scalar,
 )
 from gatherdiff.adapters.torch.one_axis import ONE_AXIS
 from gatherdiff.adapters.torch.variants import variants
-from gatherdiff.oracle.interpreter import is_array
-from gatherdiff.oracle.keys import as_tuple, index_data
+from gatherdiff.oracle.keys import index_data
 from gatherdiff.oracle.steps import Step
 
 _REDUCTIONS = {"add": "sum", "mul": "prod", "min": "amin", "max": "amax", "mean": "mean"}
@@ -65,12 +65,7 @@ WRITES = (
         "at",
         "torch.index_put",
         _accumulating("torch.index_put({x}, {parts}, {v}"),
-        lambda step: (
-            step.reduce in (None, "add")
-            and writes_array(step)
-            and as_tuple(step.key)
-            and all(map(is_array, as_tuple(step.key)))
-        ),
+        puts_by_arrays,
     ),
     Spelling("scatter", "torch.scatter", "torch.scatter({x}, {axis}, {index}, {src})", plain_write),
     Spelling(
