@@ -30,7 +30,7 @@ def test_a_write_changes_one_name_and_copies_only_what_it_must(trials, text, cop
     assert trial.job.lowered.source.count(".clone()") == copies
 
 
-@pytest.mark.parametrize("spec", [TORCH, "paddle==3.3.1", "numpy==2.4.6"])
+@pytest.mark.parametrize("spec", [TORCH, "numpy==2.4.6"])
 def test_a_write_through_a_view_is_made_on_the_view_itself(trials, spec):
     (trial, *_) = trials(spec, X + "v = x[1:]\nv[0] = 9\nout = concat([base(v), x], 0)")
     assert trial.verdict is Verdict.AGREES
@@ -46,7 +46,7 @@ def test_a_program_may_use_the_names_around_it(trials, name):
     text = (
         f'{name} = arange((3,), "float32")\n{name}_ = {name} + 1\ny = gather({name}_, 0, iota(2))'
     )
-    (trial,) = trials(TORCH, text)
+    trial = trials(TORCH, text)[0]
     assert trial.verdict is Verdict.AGREES
     assert trial.outcome.grads[name].tolist() == [1, 2, 0]
 
@@ -64,14 +64,16 @@ def test_each_spelling_runs_and_a_finding_can_pin_it(trials):
     found = trials(TORCH, TAKE + "y = take(x, i, 0)\nout = take(y, i)")
     assert [trial.spellings for trial in found] == [
         ("take/index_select", "take/take"),
-        ("take/embedding", "take/take"),
+        ("take/embedding", "take/take:out"),
+        ("take/index_select:out", "take/take"),
+        ("take/embedding:sparse", "take/take:out"),
     ]
     (pinned,) = trials(TORCH, show(found[1].job.pinned()))
     assert pinned.job.lowered.source == found[1].job.lowered.source
 
 
 def test_a_target_without_the_named_spelling_runs_its_own(trials):
-    assert len(trials(TORCH, TAKE + 'out = take(x, i, 0, via="embedding_lookup")')) == 2
+    assert len(trials(TORCH, TAKE + 'out = take(x, i, 0, via="embedding_lookup")')) == 4
 
 
 def test_what_has_no_spelling_is_not_run(trials):

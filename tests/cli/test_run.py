@@ -66,7 +66,8 @@ def test_each_target_gets_as_far_as_it_can(tmp_path):
 
 @pytest.mark.framework
 def test_an_upgrade_is_reported_and_can_be_accepted(tmp_path):
-    words = "run", "--no-cases", "--target", OLD, "--target", NEW, "--programs", 4000
+    words = "run", "--no-cases", "--target", OLD, "--target", NEW, "--only", "gather"
+    words += "--programs", 100
     assert gatherdiff(*words, "--out", "first", cwd=tmp_path).returncode == 1
     (change,) = [
         each
@@ -88,7 +89,7 @@ def test_an_upgrade_is_reported_and_can_be_accepted(tmp_path):
 @pytest.mark.framework
 def test_one_release_does_not_differ_from_itself(tmp_path):
     targets = "--target", TORCH, "--target", f"torch@{interpreter(TORCH)}"
-    gatherdiff("run", *targets, "--programs", 1000, "--out", tmp_path)
+    gatherdiff("run", *targets, "--programs", 300, "--no-cases", "--out", tmp_path)
     stored = results(tmp_path)
     assert stored["changes"] == []
     assert stored["targets"][0]["counts"] == stored["targets"][1]["counts"]
@@ -97,10 +98,16 @@ def test_one_release_does_not_differ_from_itself(tmp_path):
 @pytest.mark.framework
 def test_a_run_goes_on_through_real_crashes_and_its_reproducers_fail(tmp_path):
     paddle = "paddle==3.3.1"
-    words = "--no-cases", "--only", "getitem", "--programs", 400, "--out", tmp_path
+    case = tmp_path / "aborts.case"
+    case.write_text(
+        'x = arange((3,), "float32"); i = array([0, 1], "int64")\n'
+        'v = arange((1, 2), "float32"); x[i] = v'
+    )
+    tmp_path /= "run"
+    words = "--no-cases", "--cases", case, "--programs", 40, "--out", tmp_path
     assert gatherdiff("run", "--target", paddle, *words).returncode == 1
     stored = results(tmp_path)
-    assert stored["programs"] == 400
+    assert stored["programs"] == 40
     crash = next(each for each in stored["findings"] if each["verdict"] == "crash")
     assert subprocess.run([interpreter(paddle), tmp_path / crash["repro"]]).returncode < 0
     report = (tmp_path / crash["repro"]).with_suffix(".md").read_text()

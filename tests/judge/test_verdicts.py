@@ -19,7 +19,7 @@ X = 'x = arange((3,), "float32")\n'
 @pytest.fixture
 def altered(trials, target):
     def run(text, **changes):
-        (trial,) = trials(TORCH, text)
+        trial = trials(TORCH, text)[0]
         outcome = changes.get("outcome") or replace(trial.outcome, **changes)
         return judged(trial.subject, trial.job, outcome, target(TORCH).build)
 
@@ -101,7 +101,7 @@ def test_another_message_or_allowed_pick_is_no_change(altered):
 
 def test_a_documented_refusal_that_goes_away_is_a_change(trials):
     text = 'x = arange((2, 2), "int64")\nout = gather(x, 1, array([[0]], "int64"))'
-    (old,), (new,) = trials("torch==1.5.1", text), trials("torch==1.6.0", text)
+    old, new = trials("torch==1.5.1", text)[0], trials("torch==1.6.0", text)[0]
     assert (old.verdict, new.verdict) == ("documented", "agrees")
     assert change(old, new) is ChangeKind.NOW_ACCEPTS
     assert change(new, old) is ChangeKind.NOW_REJECTS

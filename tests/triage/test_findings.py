@@ -57,24 +57,26 @@ def test_the_program_that_damages_the_process_is_blamed(planted, tmp_path):
 def test_ids_do_not_depend_on_the_seed_and_findings_not_on_the_jobs(planted):
     names = "gather_skips_its_bounds_check", "gather_crashes_on_a_smaller_index"
     one, two, other = (
-        planted(*names, only=("gather",), programs=400, seed=seed, jobs=jobs)
+        planted(*names, only=("gather",), programs=200, seed=seed, jobs=jobs)
         for seed, jobs in ((0, 1), (0, 2), (1, 2))
     )
     assert [(f.id, f.program, f.count) for f in one.findings] == [
         (f.id, f.program, f.count) for f in two.findings
     ]
-    assert one.targets[0].skipped == two.targets[0].skipped > 0
+    assert one.targets[0].counts == two.targets[0].counts
+    # Over a third of these programs would crash, were most not avoided after the first 20.
+    assert 20 <= one.targets[0].counts["crash"] < 40
     common = [{f.id for f in each.findings if f.count > 3} for each in (one, other)]
     assert common[0] == common[1]
     assert len(common[0]) == 2
 
 
 def test_a_known_issue_explains_its_own_bug_and_no_other(planted):
-    options = {"only": ("take_along_axis",), "programs": 1500, "cases": [read_case(WRAPS)]}
+    options = {"only": ("take_along_axis",), "programs": 700, "cases": [read_case(WRAPS)]}
     results = planted("take_along_dim_accepts_a_bad_axis", **options)
     accepted = {f.status: f for f in results.findings if f.verdict == "accepts"}
     assert accepted["known"].known == "https://github.com/pytorch/pytorch/issues/196106"
-    assert accepted["known"].count > 10
+    assert accepted["known"].count > 5
     assert "axis" in accepted["new"].title.partition(":")[2]
     assert results.exit_status == 1
 

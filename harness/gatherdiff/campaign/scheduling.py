@@ -6,7 +6,7 @@ import time
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from gatherdiff.errors import GatherdiffError
 
@@ -95,9 +95,10 @@ def drive(lanes: Sequence[Lane], jobs: int, clock: Clock, tick: Callable[[], Non
                 changed.notify_all()
 
     finished = True
+    running: list[Future[None]] = []
     with ThreadPoolExecutor(jobs) as pool:
-        running = [pool.submit(work) for _ in range(jobs)]
         try:
+            running.extend(pool.submit(work) for _ in range(jobs))
             while wait(running, _TICK).not_done and not clock.overdue():
                 tick()
         except KeyboardInterrupt:

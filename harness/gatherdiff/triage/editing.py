@@ -8,7 +8,9 @@ import numpy as np
 
 from gatherdiff.adapters.memory import VIEWS
 from gatherdiff.generate.builder import Builder, creation
+from gatherdiff.generate.calling import roles
 from gatherdiff.judge.trials import Subject
+from gatherdiff.language import dtypes
 from gatherdiff.language.operations import OPERATIONS, Family
 from gatherdiff.language.program import (
     Call,
@@ -154,12 +156,14 @@ def with_step(subject: Subject, number: int, new: Step, keep_origin: bool = True
 def retyped(subject: Subject, number: int, new: Step) -> Program | None:
     """Where `new` is a call in another dtype, the whole chain in that dtype."""
     old = subject.expected.steps[number].get("x")
-    if not isinstance(old, Array) or old.dtype == new.x.dtype:
+    if not isinstance(old, Array) or old.dtype in (new.x.dtype, *dtypes.COMPLEX):
         return None
+    found, numbers = roles(subject.program), subject.program.input_numbers()
+    indices = {numbers[name] for name in numbers if found.get(name) in ("index", "mask")}
 
-    def change(_: int, node: Call) -> Call:
+    def change(each: int, node: Call) -> Call:
         typed = "dtype" in node.operation.names and node["dtype"] == Literal(old.dtype)
-        return node.but(dtype=new.x.dtype) if typed else node
+        return node.but(dtype=new.x.dtype) if typed and each not in indices else node
 
     return tidy(subject.program.map_calls(change), subject.program)
 

@@ -138,7 +138,7 @@ RULES = (
         on=("gather", "scatter"),
         decide=_empty_index,
         link=docs("gather"),
-        example=_MATRIX + 'out = gather(x, 0, zeros((0,), "int64"))',
+        example=_MATRIX + 'out = gather(x, 0, zeros((0,), "int64"), via="gather")',
     ),
     Rule(
         title="In `gather` and the `scatter` functions, a tensor with no axes counts as a vector.",
