@@ -17,7 +17,7 @@ _STYLES = {
     "mask": {"mask": 1},
     "mixed": {"slice": 8, "int": 3, "array": 5, "list": 3, "mask": 2},
     # From three axes on, parts can stand between index arrays, and it matters which.
-    "crowded": {"slice": 6, "int": 4, "array": 4, "list": 2, "mask": 4},
+    "crowded": {"slice": 7, "int": 4, "array": 5, "list": 2, "mask": 4},
 }
 _STYLE_EDGES = {"mask": Edge.MASK, "mixed": Edge.LIST, "basic": Edge.STEP}
 _KIND_EDGES = {"mask": Edge.MASK, "list": Edge.LIST}
@@ -63,7 +63,8 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
     ndim, decorated = len(shape), style in ("basic", "mixed", "crowded")
     count = draw.integer(min(1, ndim), ndim) if style == "arrays" or draw.chance(35) else ndim
     gapped = decorated and draw.edge(Edge.ELLIPSIS, 45 if style == "crowded" else 20)
-    gap = draw.integer(0, count) if gapped else None
+    inner = style == "crowded" and count > 1 and draw.chance(70)
+    gap = draw.integer(int(inner), count - inner) if gapped else None
     # The shape that the index arrays and masks broadcast to, once the first has fixed it.
     common: Shape | None = None
     parts: list[Any] = []
@@ -72,7 +73,9 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
         if gap == placed:
             parts.append(...)
             axis += ndim - count
-        kind, limit = draw.steered(_STYLES[style], _KIND_EDGES), shape[axis]
+        # One index array calls for a second.
+        kinds = _STYLES[style] | ({"array": 14} if style == "crowded" and common else {})
+        kind, limit = draw.steered(kinds, _KIND_EDGES), shape[axis]
         kind = "array" if kind == "mask" and operands.is_huge(shape) else kind
         span = 1
         if kind == "mask":
