@@ -1,6 +1,5 @@
 """Fixtures that give tests real frameworks, in managed environments built on first use."""
 
-import contextlib
 import os
 
 import pytest
@@ -13,19 +12,24 @@ from gatherdiff.targets.target import Target
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Each holds a framework in memory, which takes about half a GB.
+MOST_ALIVE = 10
+
 
 @pytest.fixture(scope="session")
 def target():
-    """`target(spec)` is that target, started once for the whole session."""
+    """`target(spec)` is that target, started. The most recently used ones stay alive."""
     started = {}
-    with contextlib.ExitStack() as stack:
 
-        def start(spec):
-            if spec not in started:
-                started[spec] = stack.enter_context(Target(spec)).start()
-            return started[spec]
+    def start(spec):
+        started[spec] = started.pop(spec, None) or Target(spec).start()
+        if len(started) > MOST_ALIVE:
+            started.pop(next(iter(started))).close()
+        return started[spec]
 
-        yield start
+    yield start
+    for each in started.values():
+        each.close()
 
 
 @pytest.fixture(scope="session")
@@ -41,6 +45,6 @@ def trials(target):
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter.stats.get("skipped"):
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nCI runs every test, and some were skipped.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

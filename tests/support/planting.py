@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gatherdiff.adapters import registry
+from gatherdiff.campaign.checking import check
 from gatherdiff.campaign.running import Plan, run
 from gatherdiff.generate.stream import Stream
+from gatherdiff.judge.trials import Subject
 from gatherdiff.language.parser import parse
 from gatherdiff.oracle.interpreter import evaluate
 from gatherdiff.targets.environments import interpreter_for
 from gatherdiff.targets.spec import parse_spec
+from gatherdiff.targets.target import Target
 from planted.torch_bugs import BUGS
 
 TORCH = "torch==2.13.0"
@@ -53,29 +56,28 @@ class Found(NamedTuple):
 
 
 def planted_findings(folder, programs, seed):
-    """For each bug, the findings in its function, less those that the real torch gives too."""
+    """For each bug, the findings in its function, less those that fail on the real torch too."""
     pythons = {planted_python(folder, names): names for names in rounds()}
-    plans = {
-        python: Plan(targets=[spec], programs=programs, stream=Stream(seed))
-        for python, spec in [(None, TORCH), *((each, f"torch@{each}") for each in pythons)]
-    }
+    plans = [
+        Plan(targets=[f"torch@{it}"], programs=programs, stream=Stream(seed)) for it in pythons
+    ]
     # In one run they would be compared with each other, and would share one main process.
-    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        runs = dict(zip(plans, pool.map(run, plans.values()), strict=True))
-    assert [each.targets[0].error for each in runs.values()] == [None] * len(runs)
-    real = {each.id for finding in runs[None].findings for each in (finding, *finding.variants)}
-    return {
-        name: Found(
-            python,
-            [
-                f
-                for f in runs[python].findings
-                if _function(f) == BUGS[name][0] and f.id not in real
-            ],
-        )
-        for python, names in pythons.items()
-        for name in names
-    }
+    with ProcessPoolExecutor(len(plans), multiprocessing.get_context("spawn")) as pool:
+        runs = list(pool.map(run, plans))
+    assert [each.targets[0].error for each in runs] == [None] * len(runs)
+    found = {}
+    with Target(TORCH) as real:
+        real.start()
+        for (python, names), results in zip(pythons.items(), runs, strict=True):
+            planted = [each for each in results.findings if not _fails_on(real, each)]
+            for name in names:
+                found[name] = Found(python, [f for f in planted if _function(f) == BUGS[name][0]])
+    return found
+
+
+def _fails_on(target, finding):
+    runs = check(Subject.of(parse(finding.program)), target).runs
+    return any(it.is_finding and _function(finding) in trial.spellings for it, trial in runs)
 
 
 def _function(finding):

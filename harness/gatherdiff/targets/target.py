@@ -86,6 +86,9 @@ class Target:
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._idle.clear()
         while self._workers:
             self._workers.pop().close()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gatherdiff.oracle.arrays import Array, broadcast_shape
+from gatherdiff.oracle.arrays import Array, broadcast_shape, numbered
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role, as_tuple, index_data
 from gatherdiff.oracle.steps import Step
@@ -36,9 +36,9 @@ def _each_axis(step: Step, matches: Callable[[int], bool], size: int) -> Step:
 def _filled(given: Any, coordinates: bool = False) -> Any:
     """An index or a mask that selects something."""
     data = index_data(given)
-    if data.dtype == bool:
-        return given if data.any() else like(given, np.arange(data.size).reshape(data.shape) == 0)
     shape = [max(size, 1) for size in data.shape]
+    if data.dtype == bool:
+        return given if data.any() else like(given, numbered(tuple(shape)) == 0)
     if coordinates and shape:
         shape[-1] = data.shape[-1]
     return given if data.size else like(given, np.zeros(shape, data.dtype))
