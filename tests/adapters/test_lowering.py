@@ -78,6 +78,7 @@ def test_a_target_without_the_named_spelling_runs_its_own(trials):
 
 def test_what_has_no_spelling_is_not_run(trials):
     assert trials(TORCH, TAKE + "out = gather_nd(x, i)") == []
+    assert trials("paddle==3.3.1", f'x = zeros({(1,) * 10}, "int64")\nout = x[0]') == []
     assert trials("torch==1.5.1", 'x = arange((2,), "uint32")\nout = x[0]') == []
 
 

@@ -11,6 +11,7 @@ from gatherdiff.generate.programs import draw_program
 from gatherdiff.generate.stream import BLOCK, Stream
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
+from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.interpreter import evaluate
 
 
@@ -58,6 +59,14 @@ def test_an_edge_can_be_aimed_at_or_banned():
 
     assert count(banned={Edge.NEW_AXIS}) == 0
     assert count(aims={Edge.NEW_AXIS}) > 2 * count() > 0
+
+
+def test_the_largest_arrays_stay_within_the_limits():
+    for aims in ({Edge.HUGE_AXIS, Edge.LONG_INDEX, "put"}, {Edge.HIGH_RANK, Edge.REUSED_INDEX}):
+        for number in range(150):
+            results = evaluate(draw_program(Seeded(str(number), aims))).results
+            arrays = [each for each in results if isinstance(each, Array)]
+            assert all(each.size < 200_000 and each.ndim < 14 for each in arrays)
 
 
 def test_a_companion_is_valid_and_mostly_differs():

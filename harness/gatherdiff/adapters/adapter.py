@@ -11,6 +11,7 @@ from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.invocation import Invocation
 from gatherdiff.adapters.releases import Releases
 from gatherdiff.adapters.spellings import Spelling
+from gatherdiff.language.limits import MAX_RANK
 from gatherdiff.language.program import Calling
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.interpreter import Expected
@@ -116,6 +117,9 @@ class Adapter:
 
     dtypes: Mapping[str, str | None] = field(default_factory=dict)
     """The dtypes that some releases lack, each with the releases that have it, or None."""
+
+    most_axes: int = MAX_RANK
+    """Of any tensor that it can make."""
 
     kin: tuple[tuple[str, ...], ...] = ()
     """Sets of operations or spellings that share one implementation, and so share its bugs."""

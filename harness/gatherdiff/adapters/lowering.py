@@ -83,6 +83,8 @@ def lower(program: Program, expected: Expected, build: Build) -> list[Lowered]:
 def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
     if (dtype := step.get("dtype")) in build.missing_dtypes:
         raise Unsupported(f"there is no {dtype}")
+    if isinstance(result, Array) and result.ndim > build.adapter.most_axes:
+        raise Unsupported(f"no tensor has {result.ndim} axes")
     if step.op in ("arange", "array", "zeros"):
         if not isinstance(result, Array):
             raise Unsupported("an input's size follows an error")

@@ -21,7 +21,7 @@ from gatherdiff.generate.choices import Choices
 from gatherdiff.generate.edges import Edge
 from gatherdiff.language.program import Call, Expression, Name, Program, call
 from gatherdiff.language.source import nearest
-from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.arrays import Array, Refused
 from gatherdiff.oracle.steps import Step
 from gatherdiff.oracle.views import makes_view
 
@@ -75,6 +75,17 @@ def draw_program(draw: Choices, only: tuple[str, ...] = ()) -> Program:
     return _Chain(draw, only).program()
 
 
+def _bounded(make: _Maker, draw: Choices, x: Array) -> Step | None:
+    """None if repeated indices would make a huge array much larger still."""
+    if not operands.is_huge(x.shape):
+        return make(draw, x)
+    try:
+        step = make(draw, x)
+        return step if step.positions().size <= 2 * x.size else None
+    except Refused:
+        return None
+
+
 class _Chain:
     def __init__(self, draw: Choices, only: tuple[str, ...]) -> None:
         self.draw, self.only, self.builder = draw, only, Builder()
@@ -87,7 +98,7 @@ class _Chain:
         length = 1 + draw.chance(20) if self.only else draw.weighted(_LENGTHS)
         length = max(length, 2) if Edge.REUSED_INDEX in draw.aims else length
         push, indexed = draw.chance(_PUSHED_PERCENT), False
-        while (x := builder.value(name)) is not None:
+        while (x := builder.value(name)) is not None and not (indexed and x.ndim > _MOST_AXES):
             room = _MOST_STATEMENTS - sum(not each.is_input for each in builder.statements)
             length = min(length, room) - 1
             last = not length or x.size > _MOST_ELEMENTS or x.ndim > _MOST_AXES
@@ -135,8 +146,16 @@ class _Chain:
         if x.ndim > 2:
             # The forms of a key multiply with the axes, and those of a function do not.
             fitting |= {m: n * fitting[m] for m, n in _FOR_MANY_AXES.items() if m in fitting}
-        step = draw.steered(fitting or self.weights, _NAMES)(draw, x)
-        if (earlier := self.builder.indices()) and draw.edge(Edge.REUSED_INDEX, 15):
+        step = None
+        while step is None:
+            step = _bounded(draw.steered(fitting or self.weights, _NAMES), draw, x)
+        # A subscript has the axes and the size of its array and its index together.
+        earlier = [
+            index
+            for index in self.builder.indices()
+            if index.ndim + x.ndim <= _MOST_AXES + 1 and not operands.is_huge(index.shape + x.shape)
+        ]
+        if earlier and draw.edge(Edge.REUSED_INDEX, 15):
             return sharing.with_earlier_index(draw, step, earlier)
         return sharing.with_broadcast_operand(draw, step) if draw.edge(Edge.BROADCAST, 4) else step
 

@@ -14,6 +14,7 @@ ADAPTER = Adapter(
     modes=MODES,
     spellings=SPELLINGS,
     contract=CONTRACT,
+    most_axes=9,
     kin=(
         ("put_along_axis", "scatter"),
         ("take_along_axis", "gather/take_along_axis", "gather/gather"),

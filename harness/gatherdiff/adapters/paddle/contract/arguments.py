@@ -91,6 +91,16 @@ RESTRICTIONS = (
         promised=False,
     ),
     Rule(
+        title="An empty index of another dtype may be refused only for the gradient.",
+        on=("gather_nd", "scatter_nd"),
+        decide=lambda step: (
+            _other_index_dtype(step) and not step.index.size and Ruling.BACKWARD_MAY_RAISE
+        ),
+        link=links.api("gather_nd"),
+        example='x = arange((2,), "float32")\nout = gather_nd(x, zeros((1, 0), "int8"))',
+        versions=">=3.3",
+    ),
+    Rule(
         title="With an empty index, a value of another dtype may be refused only for the gradient.",
         on=("scatter", "put_along_axis"),
         decide=_unchecked_until_backward,

@@ -1,10 +1,12 @@
 """Gradients that PyTorch refuses, or does not promise."""
 
+import math
+
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.torch.contract.sources import docs
 from gatherdiff.oracle.arithmetic import shape_of
-from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.arrays import Array, reweighted
 from gatherdiff.oracle.steps import Step
 
 _VECTOR = 'x = arange((3,), "float32")\ni = array([0, 2], "int64")\n'
@@ -47,6 +49,17 @@ RULES = (
         decide=_larger_source,
         link=docs("Tensor.scatter_"),
         example=_VECTOR + 'v = arange((3,), "float32", 11)\nout = scatter(x, 0, i, v)',
+    ),
+    Rule(
+        title="Where `scatter_reduce` does give a larger source a gradient, it means nothing.",
+        on=("scatter/scatter_reduce",),
+        decide=lambda step: (
+            _larger_source(step) and step.but(src=reweighted(step.src, error=math.inf))
+        ),
+        link=docs("Tensor.scatter_"),
+        example='x = array([1, 3], "float32")\nv = array([-1, -1], "float32")\n'
+        'out = scatter(x, 0, iota(1), v, reduce="mul", via="scatter_reduce")',
+        promised=False,
     ),
     Rule(
         title="`index_copy` takes a source with no axes, but has no gradient for it.",
