@@ -92,7 +92,7 @@ RESTRICTIONS = (
     ),
     Rule(
         title="An empty index of another dtype may be refused only for the gradient.",
-        on=("gather_nd", "scatter_nd"),
+        on=_FUNCTIONS,
         decide=lambda step: (
             _other_index_dtype(step) and not step.index.size and Ruling.BACKWARD_MAY_RAISE
         ),

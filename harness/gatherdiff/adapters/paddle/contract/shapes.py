@@ -70,7 +70,7 @@ RESTRICTIONS = (
         title="Subscripts, and whatever broadcasts or adds an axis, may refuse more than six axes.",
         on=(
             *("getitem", "setitem", "take_along_axis", "put_along_axis", *conditions.MASKED),
-            *("broadcast_to", "expand_dims"),
+            *("at/index_put", "put/index_fill", "broadcast_to", "expand_dims"),
         ),
         decide=_many_axes,
         link=links.api("broadcast_to"),
