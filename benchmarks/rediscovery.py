@@ -22,7 +22,8 @@ from gatherdiff.triage.findings import Findings
 
 # Few targets that cover all the bugs, each with the numbers of their upstream reports.
 HUNTS = {
-    "jax==0.4.13": (16557, 18542, 25109),
+    "jax==0.4.13": (18542,),
+    "jax==0.4.13:jit": (16557, 25109),
     "jax==0.4.30:vmap": (25878,),
     "jax==0.8.1:jit": (33479, 48716, 49176),
     "paddle==1.8.5": (30604, 34205),

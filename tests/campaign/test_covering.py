@@ -34,4 +34,5 @@ def test_a_slow_target_skips_the_same_programs_in_any_order_and_never_a_case(tar
     forwards = picked(range(600))
     assert forwards == picked(reversed(range(600)))
     assert all(forwards[:2])
-    assert forwards[:100].count(None) < forwards[500:].count(None) < 100
+    runs = sum(map(len, filter(None, forwards[300:])))
+    assert runs == pytest.approx(300 / build.mode.one_in, rel=0.4)

@@ -85,7 +85,10 @@ class Mode:
     """Whether it builds other code when no gradient is wanted, so that programs run both ways."""
 
     slow: bool = False
-    """Whether a program costs so much that those which add no coverage are skipped."""
+    """Whether a program costs so much that those which add little coverage are skipped."""
+
+    one_in: int = 6
+    """A slow mode makes about one run for this many programs. Skipping one takes some 3 ms."""
 
     reduction_runs: int = 400
     """The most candidates that are run to reduce one finding."""

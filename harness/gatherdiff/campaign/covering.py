@@ -1,5 +1,6 @@
 """What one target has covered of the stream, and which runs a slow one can do without."""
 
+import math
 import threading
 from collections import Counter
 from collections.abc import Mapping
@@ -10,10 +11,7 @@ from gatherdiff.generate.coverage import Pair, pairs
 from gatherdiff.judge.trials import jobs_for
 from gatherdiff.targets.jobs import Job
 
-# After this many programs in a row add nothing, a slow target begins to cover everything again.
-_DRY_SPELL = 12
-# A further spelling of one program costs as much as another program, so it must bring more.
-_FURTHER_SPELLING = 6
+_BAR_STEP = 1.02
 
 
 def _pairs(job: Job, traits: Mapping[int, frozenset[str]]) -> set[Pair]:
@@ -43,8 +41,8 @@ class Picker:
         self._build, self._feed = build, feed
         self._lock = threading.Lock()
         self._picked: dict[int, list[Job] | None] = {}
-        self._next, self._dry = 0, 0
-        self._pairs: set[Pair] = set()
+        self._next, self._bar = 0, 1.0
+        self._counts: Counter[Pair] = Counter()
 
     def jobs(self, position: int) -> list[Job] | None:
         """Empty if the target cannot express the program, and None if it is skipped."""
@@ -66,13 +64,16 @@ class Picker:
             return jobs
         # Runs with and without gradients cover the same pairs, so programs take turns.
         jobs = [job for job in jobs if job.inference == position % 2] or jobs
-        picked: list[Job] = []
         offers = [(job, _pairs(job, traits)) for job in jobs]
-        for job, found in sorted(offers, key=lambda offer: -len(offer[1] - self._pairs)):
-            if len(found - self._pairs) > _FURTHER_SPELLING * len(picked):
+        picked: list[Job] = []
+        for job, found in sorted(offers, key=lambda offer: -self._worth(offer[1])):
+            if self._worth(found) >= self._bar:
                 picked.append(job)
-                self._pairs |= found
-        self._dry = 0 if picked else self._dry + 1
-        if self._dry >= _DRY_SPELL:
-            self._pairs, self._dry = set(), 0
+                self._counts.update(found)
+        # The bar moves until one program in `one_in` clears it.
+        self._bar *= _BAR_STEP ** (len(picked) * self._build.mode.one_in - 1)
         return picked or None
+
+    def _worth(self, found: set[Pair]) -> float:
+        """Pairs that the target has seldom met count for most. The sum is exact in any order."""
+        return math.fsum(1 / (1 + self._counts[pair]) ** 2 for pair in found)

@@ -40,6 +40,11 @@ class Choices(ABC):
             return self.chance(max(percent, _AIMED_PERCENT))
         return name not in self.banned and self.chance(percent)
 
+    def invite(self, name: str) -> None:
+        """Aim at an edge that matters most beside one that was just drawn."""
+        if name not in self.banned:
+            self.aims = {*self.aims, name}
+
     def steered(self, weights: Mapping[T, int], edges: Mapping[T, str]) -> T:
         """Like `weighted`, where some options lead to an edge."""
         aimed = {o: weights[o] for o, edge in edges.items() if edge in self.aims and weights.get(o)}

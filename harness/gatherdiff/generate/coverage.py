@@ -5,7 +5,7 @@ Unlike the features of triage, these are cheap enough to find for every program.
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from gatherdiff.language import dtypes
 from gatherdiff.oracle.arrays import Array, Invalid, Undetermined
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import Expected, holds_missing
-from gatherdiff.oracle.keys import Role, as_tuple
+from gatherdiff.oracle.keys import Part, Role, as_tuple
 from gatherdiff.oracle.steps import Step
 
 Pair = tuple[str, str]
@@ -27,6 +27,7 @@ _MADE_BY = {
     **dict.fromkeys(("zeros_like", "full_like"), Edge.FRESH),
     **dict.fromkeys(("arange", "array", "zeros", "copy"), Edge.CONSTANT),
 }
+_KINDS = {Role.INT: "int", Role.SLICE: "slice", Role.NEWAXIS: "None", Role.ELLIPSIS: "ellipsis"}
 
 
 def traits(expected: Expected) -> dict[int, frozenset[str]]:
@@ -76,6 +77,7 @@ def _of_array(x: Array) -> Iterator[str]:
         Edge.NO_AXES: not x.ndim,
         Edge.HIGH_RANK: x.ndim > 4,
         Edge.LONG_AXIS: longest >= 8,
+        "axis past 127": longest > 127,
         Edge.HUGE_AXIS: longest > 32_767,
     }
     yield from (edge for edge, holds in conditions.items() if holds)
@@ -88,6 +90,8 @@ def _of_indices(step: Step) -> Iterator[str]:
     given = step.arguments.get("index", step.get("mask"))
     for part in as_tuple(step.key) if given is None else (given,):
         yield from _of_part(part)
+    if step.op.endswith("_nd") and isinstance(given, Array) and given.shape[-1:] == (0,):
+        yield "no coordinates"
 
 
 def _of_part(part: Any) -> Iterator[str]:
@@ -123,14 +127,26 @@ def _of_index(index: Array) -> Iterator[str]:
 
 
 def _of_selection(step: Step) -> Iterator[str]:
-    if any(isinstance(part, slice) for part in as_tuple(step.get("key"))):
-        for part in key_parts(step):
-            if part.role is Role.SLICE and _is_odd(part.plain, step.x.shape[part.axis]):
-                yield Edge.ODD_SLICE
+    parts = key_parts(step) if isinstance(step.get("key"), tuple | slice) else []
+    for part in parts:
+        if part.role is Role.SLICE and _is_odd(part.plain, step.x.shape[part.axis]):
+            yield Edge.ODD_SLICE
+    yield from _of_order(parts)
     if isinstance(step.value, Array):
         with contextlib.suppress(Invalid, Undetermined):
             if step.value.shape != step.positions().shape:
                 yield Edge.BROADCAST_VALUE
+
+
+def _of_order(parts: Sequence[Part]) -> Iterator[str]:
+    """What stands before and between index arrays decides where their axes go."""
+    places = [k for k, part in enumerate(parts) if part.advanced]
+    if len(places) > 1:
+        yield "several index arrays"
+    for k, part in enumerate(parts[: max(places, default=0)]):
+        if not part.advanced:
+            kind = "empty " * (part.role is Role.ELLIPSIS and not part.span) + _KINDS[part.role]
+            yield f"{kind} {'between' if k > places[0] else 'before'} index arrays"
 
 
 def _is_odd(part: slice, size: int) -> bool:

@@ -13,9 +13,8 @@ from gatherdiff.oracle.arrays import Array, Shape
 
 _COMMON = {"float32": 84, "float64": 18, "int64": 6, "int32": 5, "float16": 2, "bfloat16": 2}
 _DTYPES = _COMMON | {name: 1 for name in dtypes.ALL if name not in _COMMON}
-_INDEX_DTYPES = {"int64": 112, "int32": 30} | {
-    name: 1 for name in dtypes.INTEGER if name not in ("int64", "int32")
-}
+_INDEX_DTYPES = {"int64": 112, "int32": 30, "int8": 2}
+_INDEX_DTYPES |= {name: 1 for name in dtypes.INTEGER if name not in _INDEX_DTYPES}
 _DTYPE_EDGES = dict.fromkeys((*dtypes.INTEGER, "bool"), Edge.INTEGERS) | dict.fromkeys(
     (*dtypes.HALF, *dtypes.COMPLEX), Edge.RARE_DTYPE
 )
@@ -91,6 +90,8 @@ def source(draw: Choices) -> Array:
     ):
         most = draw.pick(_HUGE_SIZES)
         sizes = draw.pick(([most], [most], [most, 1], [1, most]))
+    if max(sizes, default=0) > np.iinfo(np.int8).max and draw.chance(60):
+        draw.invite(Edge.NARROW_INDEX)
     for edge, special in ((Edge.SIZE_ONE, 1), (Edge.EMPTY_AXIS, 0)):
         if sizes and draw.edge(edge, 0):
             sizes[draw.integer(0, len(sizes) - 1)] = special
@@ -201,8 +202,8 @@ def array_value(draw: Choices, x: Array, of_shape: Shape, reduce: str | None) ->
         values = [draw.pick(factors) for _ in range(count)]
     else:
         values = [draw.integer(-2 * signed, min(x.size, _FEW) + 2) for _ in range(count)]
-    if count and kind in dtypes.FLOATING and draw.edge(Edge.NON_FINITE, 5):
-        values[draw.integer(0, count - 1)] = draw.pick((math.nan, math.inf, -math.inf))
+    if count and kind in dtypes.FLOATING and draw.edge(Edge.NON_FINITE, 10):
+        values[draw.integer(0, count - 1)] = draw.pick((math.nan, math.nan, math.inf, -math.inf))
     return Array(np.array(values, dtypes.NUMPY[kind]).reshape(of_shape))
 
 

@@ -22,6 +22,7 @@ from gatherdiff.generate.edges import Edge
 from gatherdiff.language.program import Call, Expression, Name, Program, call
 from gatherdiff.language.source import nearest
 from gatherdiff.oracle.arrays import Array, Refused
+from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
 from gatherdiff.oracle.views import makes_view
 
@@ -163,7 +164,10 @@ class _Chain:
         draw, builder = self.draw, self.builder
         if push:
             return builder.step(pushed(draw, step), result, self.present)
-        read = draw.edge(Edge.OWN_VALUE, 6) and sharing.neighbouring_read(draw, step)
+        # A slice of the array is a view of it, so only there can the two overlap in memory.
+        sliced = any(isinstance(part, slice) for part in as_tuple(step.get("key")))
+        own = draw.edge(Edge.OWN_VALUE, 16 if sliced else 5)
+        read = own and sharing.neighbouring_read(draw, step)
         if not read:
             return builder.step(step, result, self.present)
         value, made = read.evaluate(), builder.call(read, self.present)

@@ -49,8 +49,9 @@ def put(draw: Choices, x: Array) -> Step:
     axis, mode = _axis(draw, x), operands.mode(draw, 2, writing=True)
     reduce = operands.reduction(draw, x, replace=33)
     step = step_of("put", x=x, index=_index(draw, x, axis, (), mode), axis=axis, mode=mode)
-    if reduce and axis == 0 and 0 < x.shape[0] < 8 and draw.chance(35):
+    if reduce and axis == 0 and 0 < x.shape[0] < 8 and draw.chance(45):
         step = step.but(index=_covering(draw, x.shape[0]))
+        draw.invite(Edge.WITHOUT_SELF)
     v = operands.value(draw, x, step.positions().shape, reduce, scalars=6 if reduce else 25)
     include_self = reduce is None or not draw.edge(Edge.WITHOUT_SELF, 18)
     return step.but(v=v, reduce=reduce, include_self=include_self)

@@ -26,8 +26,8 @@ def marked(step: Any, result: Array) -> Array:
     is_view = makes_view(step) or (step.op == "setitem" and step.x.viewing is not None)
     if result.viewing is not None or (is_view and result is step.x):
         # An operand came back as it was, and must keep its own mark.
-        arrival, result = result.arrival, reweighted(result)
-        result.arrival = arrival
+        operand, result = result, reweighted(result)
+        result.arrival, result.sized_by_data = operand.arrival, operand.sized_by_data
     result.viewing = step if is_view else None
     return result
 

@@ -46,9 +46,19 @@ def working_calls(subject: Subject) -> list[int]:
 
 def suspect(subject: Subject) -> int | None:
     """The call that a finding is filed under: the last read or write, or else the last call."""
-    numbers = working_calls(subject)
-    indexing = [n for n in numbers if OPERATIONS[subject.expected.steps[n].op].indexes]
-    return max(indexing or numbers, default=None)
+    numbers, steps = working_calls(subject), subject.expected.steps
+    indexing = [n for n in numbers if OPERATIONS[steps[n].op].indexes]
+    selecting = [n for n in indexing if not _only_adds_axes(steps[n])]
+    return max(selecting or indexing or numbers, default=None)
+
+
+def _only_adds_axes(step: Step) -> bool:
+    """`y[None]` is a reshape, written as a read."""
+    parts = as_tuple(step.key) if step.op == "getitem" else [0]
+    return all(
+        part is None or part is ... or (isinstance(part, slice) and part == slice(None))
+        for part in parts
+    )
 
 
 def alone(subject: Subject, step: Step) -> Program:
