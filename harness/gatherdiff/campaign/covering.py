@@ -29,9 +29,12 @@ class Covered:
         self.traits: Counter[str] = Counter()
         self.pairs: set[Pair] = set()
 
-    def add(self, job: Job, traits: Mapping[int, frozenset[str]]) -> None:
+    def add(self, job: Job, traits: Mapping[int, frozenset[str]]) -> bool:
+        """Returns whether it brought a new pair."""
+        before = len(self.pairs)
         self.traits.update(frozenset().union(*traits.values()))
         self.pairs |= _pairs(job, traits)
+        return len(self.pairs) > before
 
 
 class Picker:

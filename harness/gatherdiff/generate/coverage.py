@@ -13,6 +13,7 @@ import numpy as np
 from gatherdiff.generate.edges import Edge
 from gatherdiff.generate.sharing import operands_of
 from gatherdiff.language import dtypes
+from gatherdiff.language.operations import ARITHMETIC, COMPARISONS
 from gatherdiff.oracle.arrays import Array, Invalid, Undetermined
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import Expected, holds_missing
@@ -27,6 +28,8 @@ _MADE_BY = {
     **dict.fromkeys(("zeros_like", "full_like"), Edge.FRESH),
     **dict.fromkeys(("arange", "array", "zeros", "copy"), Edge.CONSTANT),
 }
+_USES = dict.fromkeys(ARITHMETIC, "arithmetic") | dict.fromkeys(COMPARISONS, "arithmetic")
+_USES |= dict.fromkeys(("expand_dims", "squeeze"), "reshape")
 _KINDS = {Role.INT: "int", Role.SLICE: "slice", Role.NEWAXIS: "None", Role.ELLIPSIS: "ellipsis"}
 
 
@@ -51,7 +54,8 @@ def traits(expected: Expected) -> dict[int, frozenset[str]]:
                     *[Edge.REUSED_INDEX] * (not used.isdisjoint(indices)),
                     *[Edge.THROUGH_VIEW] * (result in behind_bases),
                     *["invalid"] * (not isinstance(result, Array)),
-                    *["result used further"] * (number + 1 < len(expected.steps)),
+                    *[Edge.USED] * (number + 1 < len(expected.steps)),
+                    *_of_use(result, expected.steps[number + 1 :]),
                 )
             )
             used.update(indices)
@@ -74,6 +78,7 @@ def _of_array(x: Array) -> Iterator[str]:
     conditions = {
         Edge.EMPTY_AXIS: not x.size,
         Edge.SIZE_ONE: 1 in x.shape,
+        Edge.ONE_ELEMENT: x.size == 1 and x.ndim > 0,
         Edge.NO_AXES: not x.ndim,
         Edge.HIGH_RANK: x.ndim > 4,
         Edge.LONG_AXIS: longest >= 8,
@@ -165,6 +170,14 @@ def _of_write(step: Step) -> Iterator[str]:
             yield Edge.NON_FINITE
     elif value is not None:
         yield Edge.LIST if isinstance(value, list) else Edge.SCALAR_VALUE
+
+
+def _of_use(result: Any, later: Sequence[Step]) -> Iterator[str]:
+    """A compiler fuses a call with the next."""
+    for step in later:
+        if any(step.get(name) is result for name in ("x", "a", "b")):
+            yield f"before {_USES.get(step.op, step.op)}"
+            return
 
 
 def _of_origins(step: Step, makers: Mapping[Array, Step]) -> Iterator[str]:

@@ -10,6 +10,7 @@ class Edge(StrEnum):
     RARE_DTYPE = "16-bit float or complex"
     EMPTY_AXIS = "empty axis"
     SIZE_ONE = "axis of size 1"
+    ONE_ELEMENT = "one element"
     NO_AXES = "0-d array"
     HIGH_RANK = "five or more axes"
     LONG_AXIS = "long axis"
@@ -48,3 +49,4 @@ class Edge(StrEnum):
     FRESH = "made by zeros_like or full_like"
     THROUGH_VIEW = "write through a view"
     AFTER_MASK = "shape from a mask"
+    USED = "result used further"

@@ -117,11 +117,11 @@ def _arithmetic(draw: Choices, builder: Builder, name: Name, x: Array) -> Call |
 
 _Glue = Callable[[Choices, Builder, Name, Array], Call | None]
 _GLUE: dict[_Glue, int] = {
-    _arithmetic: 20,
+    _arithmetic: 24,
     _transpose: 24,
-    _reshape: 12,
+    _reshape: 16,
     _broadcast_to: 8,
-    _expand_dims: 4,
+    _expand_dims: 6,
     _squeeze: 6,
     _concat: 6,
     _along_an_axis("flip"): 5,

@@ -92,6 +92,9 @@ def source(draw: Choices) -> Array:
         sizes = draw.pick(([most], [most], [most, 1], [1, most]))
     if max(sizes, default=0) > np.iinfo(np.int8).max and draw.chance(60):
         draw.invite(Edge.NARROW_INDEX)
+    # Compilers make a scalar of such an array.
+    if most <= _MANY and draw.edge(Edge.ONE_ELEMENT, 1):
+        sizes = [1] * rank
     for edge, special in ((Edge.SIZE_ONE, 1), (Edge.EMPTY_AXIS, 0)):
         if sizes and draw.edge(edge, 0):
             sizes[draw.integer(0, len(sizes) - 1)] = special

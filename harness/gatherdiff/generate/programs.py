@@ -99,13 +99,19 @@ class _Chain:
         length = 1 + draw.chance(20) if self.only else draw.weighted(_LENGTHS)
         length = max(length, 2) if Edge.REUSED_INDEX in draw.aims else length
         push, indexed = draw.chance(_PUSHED_PERCENT), False
+        # What a compiler makes of a read or a write depends on what is done with its result.
+        used = not (push or self.only) and draw.edge(Edge.USED, 20)
+        length += used
         while (x := builder.value(name)) is not None and not (indexed and x.ndim > _MOST_AXES):
             room = _MOST_STATEMENTS - sum(not each.is_input for each in builder.statements)
             length = min(length, room) - 1
             last = not length or x.size > _MOST_ELEMENTS or x.ndim > _MOST_AXES
             last = last or (not x.size and draw.chance(70))
             result = "out" if last else builder.fresh("result")
-            glued = 25 * (indexed and not push) if last else 100 if self.only else 50
+            if last:
+                glued = (100 if used else 10) * (indexed and not push)
+            else:
+                glued = 100 if self.only else 50 * (indexed or length > 1 or not used)
             if draw.chance(glued) and not operands.is_huge(x.shape):
                 name = builder.assign(result, glue.between(draw, builder, name, x))
             elif room > 3 and not push and x.ndim and draw.edge(Edge.THROUGH_VIEW, 2):
@@ -131,7 +137,10 @@ class _Chain:
         made = self.present(x, "x")
         if isinstance(made, Call):
             # Standing alone, a constant would be an input.
-            made = call("copy", x=made) if made.op in ("arange", "array", "zeros") else made
+            if made.op in ("arange", "array", "zeros"):
+                made = call("copy", x=made)
+                # A call is folded only if all of its operands are constant.
+                draw.invite(Edge.CONSTANT)
             made = builder.assign(builder.fresh("result"), made)
         assert isinstance(made, Name)
         if x.ndim and x.size <= _MOST_ELEMENTS and draw.edge(Edge.AFTER_MASK, 2):

@@ -71,6 +71,7 @@ _EAGER = Mode(
     # Even eagerly, each primitive is compiled for each new shape.
     deadline=30.0,
     slow=True,
+    one_in=12,
 )
 
 MODES = {
