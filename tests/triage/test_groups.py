@@ -1,6 +1,10 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 
 from gatherdiff.adapters import registry
+from gatherdiff.targets.protocol import Outcome
 from gatherdiff.triage.groups import Cause, Group, folded
 
 SCATTER = "scatter/scatter"
@@ -39,6 +43,55 @@ def test_a_known_issue_hides_no_other_verdict():
     known = group("wrong-value", SCATTER, "negative index", known="https://example.org/1")
     crash = group("crash", SCATTER, "negative index")
     assert folded([crash, known], registry.load("paddle")) == [(known, []), (crash, [])]
+
+
+def refused(spelling, error, *trigger, known=None):
+    found = group("rejects", spelling, *trigger, known=known)
+    found.example = SimpleNamespace(trials=[SimpleNamespace(outcome=Outcome(error=error))])
+    return found
+
+
+READ, WRITE = "getitem/__getitem__", "setitem/__setitem__"
+ASSERTION = 'INTERNAL ASSERT FAILED at "ir/alias_analysis.cpp":623\nno op for {}'
+
+
+@pytest.mark.parametrize(
+    ("one", "two", "count"),
+    [
+        (
+            group("wrong-shape", READ, "None", "mask"),
+            group("rejects", WRITE, "None", "mask", "value of another shape"),
+            1,
+        ),
+        (group("wrong-value", READ, "mask"), group("wrong-value", WRITE, "mask"), 2),
+        (group("crash", READ, "None", "mask"), group("wrong-value", WRITE, "None", "mask"), 2),
+        (group("crash", READ, "shared index"), group("crash", READ, "index is a constant"), 1),
+        (
+            refused("take/gather", ASSERTION.format("gather")),
+            refused(SCATTER, ASSERTION.format("scatter"), "Python value"),
+            1,
+        ),
+        (
+            refused("take/gather", ASSERTION.format("gather"), known="a report"),
+            refused(SCATTER, ASSERTION.format("scatter"), "Python value"),
+            2,
+        ),
+        (
+            refused(WRITE, "bad shape [2, 1]", "None", "step"),
+            refused(WRITE, "bad shape [3]", "None", "mask"),
+            1,
+        ),
+        (refused(WRITE, "bad shape [2, 1]", "step"), refused(WRITE, "bad shape [3]", "mask"), 2),
+    ],
+)
+def test_other_signs_of_one_cause(one, two, count):
+    assert len(folded([one, two], registry.load("paddle"))) == count
+
+
+def test_an_old_finding_does_not_hide_a_regression():
+    old = group("wrong-value", SCATTER, "negative index")
+    new = replace(group("wrong-value", SCATTER, "negative index", "empty"), regressed=True)
+    assert folded([old, new], registry.load("paddle")) == [(new, []), (old, [])]
 
 
 def test_an_id_is_stable():

@@ -41,15 +41,11 @@ class Findings:
                 issue = None
         verdicts = []
         for trial in trials:
-            verdict, groups = (
-                self._settle(worker, trial) if trial.verdict.is_finding else (trial.verdict, [])
-            )
+            verdict, groups = self.file(worker, trial)
             verdicts.append(verdict)
             for group in groups:
                 if issue and verdict in issue.verdicts and known.is_about(case, group):
                     known.annotate(group, case)
-                elif group.cause.id in self._by_id:
-                    known.annotate(group, self._by_id[group.cause.id])
         if issue and issue.due and not any(verdict.is_finding for verdict in verdicts):
             sighting = of_trial(trials[0])
             names = self._build.adapter.name, self._build.mode_name, issue.verdicts[0]
@@ -58,6 +54,21 @@ class Findings:
             self.fixed.append(Group(cause, sighting))
             known.annotate(self.fixed[-1], case)
         return verdicts
+
+    def file(self, worker: Worker, trial: Trial) -> tuple[Verdict, list[Group]]:
+        """The final verdict of one trial, and the groups that it belongs to."""
+        if not trial.verdict.is_finding:
+            return trial.verdict, []
+        verdict, groups = self._settle(worker, trial)
+        for group in groups:
+            if group.cause.id in self._by_id:
+                known.annotate(group, self._by_id[group.cause.id])
+        return verdict, groups
+
+    def adopt(self, cause: Cause, example: Trial) -> None:
+        """Take over a group that an earlier run reduced, and whose example still fails."""
+        group = self.sorter.groups.setdefault(cause, Group(cause, of_trial(example), 1))
+        self._steer([group])
 
     def avoids(self, job: Job, number: int) -> bool:
         """Whether program `number` of the stream has the trigger of a known crash or hang."""

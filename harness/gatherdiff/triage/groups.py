@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from gatherdiff.adapters.adapter import Adapter
 from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.verdicts import Verdict
-from gatherdiff.triage.features import INCIDENTAL, INVALID, implied_by
-from gatherdiff.triage.probes import Sighting
+from gatherdiff.triage.kinship import Likeness, covers, resembles
+from gatherdiff.triage.probes import DamageProbe, Sighting
 
 _SYMPTOMS: list[str] = [*Verdict, *ChangeKind]
 
@@ -29,6 +29,11 @@ class Cause:
         parts = (self.framework, self.mode, self.symptom, self.spelling, *sorted(self.trigger))
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:12]
 
+    @property
+    def repeatable(self) -> bool:
+        """Whether a program shows it every time and alone, so that one pass proves something."""
+        return self.symptom != Verdict.FLAKY and DamageProbe.marks.isdisjoint(self.trigger)
+
 
 @dataclass
 class Group:
@@ -40,53 +45,49 @@ class Group:
     # The upstream report, or else the case file, that makes it a known issue.
     known: str | None = None
     title: str | None = None
+    # Whether a program that shows it is known to have passed on the baseline.
+    regressed: bool = False
 
 
 def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[Group]]]:
     """Each main group, with its variants.
 
     One bug often has several symptoms, as a misplaced axis gives a wrong shape or an error, and
-    shows in every spelling that shares its implementation. So a group becomes a variant of one in
-    the same implementation whose trigger is part of its own.
+    shows in every spelling that shares its implementation. So a group becomes a variant of the
+    first one that is near enough to it.
     """
     spellings = [spelling.name for spelling in adapter.spellings] + ["input"]
 
-    def order(group: Group) -> tuple[bool, bool, int, int, int, str]:
+    def order(group: Group) -> tuple[bool, bool, bool, int, int, int, str]:
         cause = group.cause
+        # A regression goes first, so that no old finding hides it.
+        standing = not group.regressed, group.known is None, not group.reduced
         ranks = _SYMPTOMS.index(cause.symptom), spellings.index(cause.spelling)
-        return group.known is None, not group.reduced, len(cause.trigger), *ranks, cause.id
+        return *standing, len(cause.trigger), *ranks, cause.id
+
+    def likeness(group: Group) -> Likeness:
+        cause = group.cause
+        raised = cause.symptom == Verdict.REJECTS and cause.repeatable and group.example
+        error = group.example.trials[-1].outcome.error if raised else None
+        code = adapter.implementation(cause.spelling)
+        return Likeness.of(cause.symptom, cause.spelling, code, cause.trigger, error or "")
 
     def takes_in(main: Group, other: Group) -> bool:
-        one, two = main.cause, other.cause
-        if adapter.implementation(one.spelling) != adapter.implementation(two.spelling):
-            return False
+        one, two = likenesses[main.cause], likenesses[other.cause]
         if other.known is not None:
-            return other.known == main.known
-        if one.symptom != two.symptom:
-            # A known issue must not hide another kind of failure, nor a fix a regression.
-            narrow = main.known is not None or isinstance(one.symptom, ChangeKind)
-            return not narrow and _may_show_as(one, two)
-        if one.trigger:
-            return one.trigger <= two.trigger
-        # The plainest call fails, which says nothing of a call that needs a feature to fail.
-        return all(name.startswith(INVALID) for name in two.trigger)
+            near = one.implementation == two.implementation or resembles(one, two)
+            return near and other.known == main.known
+        # A known issue must not hide another kind of failure, nor a fix a regression.
+        narrow = main.known is not None or isinstance(one.symptom, ChangeKind)
+        return covers(one, two) or (not narrow and resembles(one, two))
 
+    ordered = sorted(groups, key=order)
+    likenesses = {group.cause: likeness(group) for group in ordered}
     result: list[tuple[Group, list[Group]]] = []
-    for group in sorted(groups, key=order):
+    for group in ordered:
         variants = next((each for main, each in result if takes_in(main, group)), None)
         if variants is None:
             result.append((group, []))
         else:
             variants.append(group)
     return result
-
-
-def _may_show_as(one: Cause, two: Cause) -> bool:
-    """Whether two causes with different symptoms are near enough to be one bug."""
-    if not one.trigger or not one.trigger <= two.trigger:
-        return False
-    extra = two.trigger - one.trigger - INCIDENTAL
-    if one.symptom == Verdict.WRONG_GRADIENT and two.symptom not in (Verdict.CRASH, Verdict.HANG):
-        return not extra
-    # A special case of one of its features, as a mask is of an index array.
-    return all(implied_by([name]) & one.trigger for name in extra)

@@ -117,14 +117,9 @@ class Probe(ABC):
         return self._sighting(sighting.subject, jobs, 3 if slow else 1)
 
     def _paired(self, jobs: list[list[Job]]) -> list[Sequence[Job]]:
-        def names(job: Job) -> list[str]:
-            pairs = zip(job.program.calls(), job.lowered.spellings, strict=True)
-            found = [each.name for node, each in pairs if each and node.operation.indexes]
-            return found + ["inference"] * job.inference
-
         if len(jobs) == 1:
             return [[job] for job in jobs[0]]
-        return [[old, new] for old in jobs[0] for new in jobs[1] if names(old) == names(new)]
+        return [[old, new] for old in jobs[0] for new in jobs[1] if old.label == new.label]
 
     @abstractmethod
     def _sighting(self, subject: Subject, jobs: Sequence[Job], patience: float) -> Sighting: ...

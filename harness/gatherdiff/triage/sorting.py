@@ -16,6 +16,8 @@ class Sorter:
 
     def __init__(self, framework: str, mode: str, out_of_time: Callable[[], bool]) -> None:
         self.groups: dict[Cause, Group] = {}
+        # Called when a symptom has repeated, and before it is reduced.
+        self.on_confirmed: Callable[[], None] = lambda: None
         self._framework, self._mode, self._out_of_time = framework, mode, out_of_time
 
     def sort(self, probe: Probe, sighting: Sighting) -> list[Group]:
@@ -49,6 +51,7 @@ class Sorter:
         # Stands until the reduction is done, so that a run that is stopped still reports it.
         pending = Group(self._cause(sighting, frozenset({"not reduced"})), reduction.best, 1, False)
         self.groups[pending.cause] = pending
+        self.on_confirmed()
         group = self._reduced(probe, reduction)
         if group is None:
             # Candidates may have damaged the process for the ones after them.
@@ -58,8 +61,10 @@ class Sorter:
             flaws = frozenset(name for name in found if name.startswith(features.INVALID))
             group = Group(self._cause(sighting, flaws | probe.marks), pending.example, 0, False)
         steady = group.cause in self.groups or _steady(probe, group.example)
+        # In this order, since another thread may be saving the groups.
+        placed = self.groups.setdefault(group.cause, group) if steady else None
         del self.groups[pending.cause]
-        return self.groups.setdefault(group.cause, group) if steady else None
+        return placed
 
     def _reduced(self, probe: Probe, reduction: Reduction) -> Group | None:
         reduction.strip()
