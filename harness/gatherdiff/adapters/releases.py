@@ -1,7 +1,7 @@
 """How a framework is packaged: what to install to get a given release of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
@@ -33,6 +33,28 @@ class Releases:
     build_variable: str | None = None
     """An environment variable that makes uv choose among several builds of one release."""
 
+    oldest: str = "0"
+    """The earliest release that the adapter is known to work on. A search goes back no further."""
+
+    nightly_distribution: str | None = None
+    """The name to install for a nightly build, where that is another."""
+
+    nightly_index: str | None = None
+    """The index that has the nightly builds and their dependencies, where that is another."""
+
+    index: str | None = None
+    """Takes the place of the user's default index."""
+
+    def nightly(self) -> "Releases":
+        return replace(
+            self,
+            distribution=self.nightly_distribution or self.distribution,
+            index=self.nightly_index or self.index,
+        )
+
+    def of(self, version: Version) -> "Releases":
+        return self.nightly() if version.is_devrelease else self
+
     def works_on(self, version: Version, python: str) -> bool:
         return all(
             SpecifierSet(pythons).contains(python)
@@ -52,4 +74,6 @@ class Releases:
             if SpecifierSet(releases).contains(version.base_version)
             for pin in pins
         )
-        return (f"{project}=={version}", "numpy", *pins)
+        # uv takes a pre-release only of a package that is asked for as one.
+        backend = [f"{self.backend}>=0.dev0"] if self.backend and version.is_devrelease else []
+        return (f"{project}=={version}", "numpy", *pins, *backend)

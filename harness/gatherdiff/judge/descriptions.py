@@ -13,7 +13,7 @@ from gatherdiff.targets.protocol import Outcome
 _MOST_SHOWN = 64
 
 
-def _as_outcome(expected: Expected) -> Outcome:
+def as_outcome(expected: Expected) -> Outcome:
     output = expected.output
     if output is None:
         return Outcome(error=expected.error)
@@ -25,7 +25,7 @@ def _as_outcome(expected: Expected) -> Outcome:
 def describe_expected(expected: Expected, gradients: bool = True) -> str:
     if expected.undefined is not None:
         return f"anything but a crash or a hang: {expected.undefined}"
-    text = describe_outcome(_as_outcome(expected), gradients)
+    text = describe_outcome(as_outcome(expected), gradients)
     several = expected.output is not None and expected.output.choices is not None
     return text + "\n(one of several allowed results)" * several
 
@@ -53,7 +53,7 @@ def _brief(data: Data) -> str:
 def expected_json(expected: Expected) -> Mapping[str, Any]:
     if expected.undefined is not None:
         return {"undefined": expected.undefined}
-    return outcome_json(_as_outcome(expected))
+    return outcome_json(as_outcome(expected))
 
 
 def outcome_json(outcome: Outcome) -> Mapping[str, Any]:

@@ -40,14 +40,11 @@ class Trial:
 
     @property
     def spellings(self) -> tuple[str, ...]:
-        """Of its reads and writes."""
-        pairs = zip(self.subject.expected.steps, self.job.lowered.spellings, strict=True)
-        return tuple(s.name for step, s in pairs if s and "via" in step.arguments)
+        return self.job.spellings
 
     @property
     def label(self) -> tuple[str, ...]:
-        """What sets it apart from the program's other runs."""
-        return self.spellings + ("no gradients",) * self.job.inference
+        return self.job.label
 
 
 def jobs_for(subject: Subject, build: Build) -> list[Job]:

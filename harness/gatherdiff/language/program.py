@@ -102,6 +102,12 @@ class Program:
     origin: str = field(default="<program>", compare=False)
     calling: Calling = Calling()
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """Hypothesis and IPython show this in place of the tree."""
+        from gatherdiff.language.printer import show
+
+        printer.text(f"parse('''\n{show(self)}''')")
+
     def header(self, key: str) -> list[str]:
         return [value for name, value in self.metadata if name == key]
 

@@ -26,12 +26,17 @@ def interpreter_for(spec: Spec, releases: Releases, progress: Progress) -> Path:
     """The Python that has the target's framework. `progress` is called only if there is a wait."""
     if spec.python is not None:
         return _given(spec, spec.python)
-    if spec.version is None and is_installed(releases):
+    if spec.version is None and spec.channel is None and is_installed(releases):
         return Path(sys.executable)
     try:
-        if spec.version is None:
-            return _newest(spec.name, releases, progress)
-        return _managed(spec.name, Version(spec.version), releases, progress)
+        if spec.version is not None:
+            return _managed(spec.name, Version(spec.version), releases, progress)
+        if spec.channel == "previous":
+            version = resolution.newest(releases, f"<{resolution.newest(releases)}")
+            return _managed(spec.name, version, releases, progress)
+        if spec.channel == "nightly":
+            return _nightly(spec.name, releases, progress)
+        return _newest(spec, releases, progress)
     except uv.OfflineError as error:
         raise RunError(
             f"{spec.text} is not in the cache, and what it needs cannot be downloaded. "
@@ -52,6 +57,16 @@ def installed_version(releases: Releases) -> str | None:
     """The version in the current interpreter, under whichever distribution provides the module."""
     providers = importlib.metadata.packages_distributions().get(releases.module)
     return importlib.metadata.version(providers[0]) if providers else None
+
+
+def ready(name: str, releases: Releases) -> list[Version]:
+    """The versions whose environments can be used at once, oldest first."""
+    return [
+        each.version
+        for each in cached()
+        if each == _place(name, each.version, releases)
+        and _is_ready(each, releases.of(each.version))
+    ]
 
 
 def remove(spec: Spec, progress: Progress) -> list[Environment]:
@@ -80,21 +95,38 @@ def _given(spec: Spec, python: Path) -> Path:
     raise UsageError(f"bad target {spec.text!r}: {python} {problem}")
 
 
-def _newest(name: str, releases: Releases, progress: Progress) -> Path:
-    progress(f"{name}: not installed here; looking for its newest release")
+def _newest(spec: Spec, releases: Releases, progress: Progress) -> Path:
+    name = spec.name
+    progress(
+        f"{name}: {'' if spec.channel else 'not installed here; '}looking for its newest release"
+    )
     try:
         return _managed(name, resolution.newest(releases), releases, progress)
     except uv.OfflineError:
-        for environment in reversed(cached()):
-            suits = environment == _place(name, environment.version, releases)
-            if suits and _is_ready(environment, releases):
-                progress(f"{name}: offline; using {environment}, the newest in the cache")
-                return environment.python
-        raise
+        versions = [each for each in ready(name, releases) if not each.is_devrelease]
+        if not versions:
+            raise
+        environment = _place(name, versions[-1], releases)
+        progress(f"{name}: offline; using {environment}, the newest in the cache")
+        return environment.python
+
+
+def _nightly(name: str, releases: Releases, progress: Progress) -> Path:
+    """The build before it stays, as it can show that a finding is new. Older ones go."""
+    progress(f"{name}: looking for its nightly build")
+    version = resolution.newest(releases.nightly(), ">=0.dev0")
+    if not version.is_devrelease:
+        progress(f"{name}: no nightly build is newer than release {version}, so that is used")
+    python = _managed(name, version, releases, progress)
+    earlier = [each for each in ready(name, releases) if each.is_devrelease and each < version]
+    for environment in (_place(name, each, releases) for each in earlier[:-1]):
+        with environment.locked(_about(environment, progress)):
+            environment.clear()
+    return python
 
 
 def _managed(name: str, version: Version, releases: Releases, progress: Progress) -> Path:
-    environment = _place(name, version, releases)
+    environment, releases = _place(name, version, releases), releases.of(version)
     if not _is_ready(environment, releases):
         progress = _about(environment, progress)
         with environment.locked(progress):
@@ -124,7 +156,11 @@ def _build(environment: Environment, releases: Releases, progress: Progress) -> 
         _create(environment, plan.interpreter, progress)
         progress(f"installing for Python {plan.interpreter.version}")
         uv.install(
-            environment.python, plan.packages, wheels_only=plan.wheels_only, progress=progress
+            environment.python,
+            plan.packages,
+            wheels_only=plan.wheels_only,
+            progress=progress,
+            index=releases.index,
         )
         progress(f"checking that {releases.module} imports")
         module_file = _import_once(environment, releases.module)

@@ -35,6 +35,17 @@ class Job:
     # Whether it is the further run in which no gradient is wanted.
     inference: bool = False
 
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """Of its reads and writes."""
+        pairs = zip(self.expected.steps, self.lowered.spellings, strict=True)
+        return tuple(s.name for step, s in pairs if s and "via" in step.arguments)
+
+    @property
+    def label(self) -> tuple[str, ...]:
+        """What sets it apart from the program's other runs."""
+        return self.spellings + ("no gradients",) * self.inference
+
     @cached_property
     def calling(self) -> Calling:
         calling = self.build.mode.honoured(self.program.calling)

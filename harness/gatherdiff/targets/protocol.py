@@ -13,6 +13,8 @@ from gatherdiff.oracle.gradients import period
 from gatherdiff.targets.jobs import Job
 
 Message = dict[str, Any]
+# A dtype, a shape and the bytes.
+Packed = tuple[str, tuple[int, ...], bytes]
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def job_message(job: Job) -> Message:
     return {
         "source": job.lowered.source,
         "inputs": [
-            (name, each.array.dtype, each.floating, _pack(each.array))
+            (name, each.array.dtype, each.floating, pack(_plain(each.array)))
             for name, each in job.variables.items()
         ],
         "forward": forward,
@@ -54,13 +56,13 @@ def outcome_of(job: Job, reply: Message) -> Outcome:
     inputs, grads = job.expected.inputs, None
     if "grads" in reply:
         grads = {
-            name: np.zeros(inputs[name].shape) if packed is None else _unpack(packed)
+            name: np.zeros(inputs[name].shape) if packed is None else unpack(packed)
             for name, packed in zip(job.floating, reply["grads"], strict=True)
         }
     mutated = reply.get("mutated", ())
     return Outcome(
         dtype=reply.get("dtype"),
-        values=_unpack(reply["output"]) if "dtype" in reply else None,
+        values=unpack(reply["output"]) if "dtype" in reply else None,
         grads=grads,
         error=reply.get("error"),
         line=reply.get("line"),
@@ -87,11 +89,14 @@ def mode_message(mode: Mode, memory: int) -> Message:
     }
 
 
-def _pack(array: Array) -> tuple[str, tuple[int, ...], bytes]:
-    data = array.data.astype(np.float32) if array.dtype == "bfloat16" else array.data
+def _plain(array: Array) -> Data:
+    return array.data.astype(np.float32) if array.dtype == "bfloat16" else array.data
+
+
+def pack(data: Data) -> Packed:
     return data.dtype.str, data.shape, data.tobytes()
 
 
-def _unpack(packed: tuple[str, tuple[int, ...], bytes]) -> Data:
+def unpack(packed: Packed) -> Data:
     kind, shape, raw = packed
     return np.frombuffer(raw, kind).reshape(shape)

@@ -20,6 +20,8 @@ from gatherdiff.targets.interpreters import Interpreter, interpreters
 
 # The packages that belong to a release are not all uploaded on one day.
 _GRACE = timedelta(days=7)
+# Of Python 3. Releases for it alone cannot be run, and are listed so that they can be named.
+_OLDEST_MINOR = 6
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,21 @@ def plan(releases: Releases, version: Version, progress: Callable[[str], None]) 
     raise _nothing_fits(f"{releases.distribution} {version}", failures)
 
 
-def newest(releases: Releases) -> Version:
-    """The newest release that fits an interpreter on this machine, or else one to download."""
+def newest(releases: Releases, among: str = "") -> Version:
+    """The newest release that fits an interpreter on this machine, or else one to download.
+
+    `among` is a range of versions.
+    """
+    project, *others = releases.requirements(None)
+    if among.endswith(".dev0") and releases.backend:
+        others.append(releases.backend + among)
     versions: list[Version] = []
     failures: dict[Interpreter, uv.NoSolutionError] = {}
     for interpreter in interpreters(downloads=True):
         if versions and interpreter.path is None:
             break
         try:
-            packages = _resolver(releases, interpreter)(releases.requirements(None))
+            packages = _resolver(releases, interpreter)([project + among, *others])
         except uv.NoSolutionError as error:
             failures[interpreter] = error
         else:
@@ -66,6 +74,28 @@ def newest(releases: Releases) -> Version:
     if not versions:
         raise _nothing_fits(releases.distribution, failures)
     return max(versions)
+
+
+def between(releases: Releases, low: Version, high: Version) -> list[Version]:
+    """The releases between two that have wheels for this platform, oldest first.
+
+    uv only names the newest in a range, so this walks down, going to an older Python when one has
+    no more. That can pass over a release, but never returns none where there is one.
+    """
+    found: list[Version] = []
+    name = canonicalize_name(releases.distribution)
+    newest_minor = max(each.minor[1] for each in interpreters(downloads=True))
+    for minor in range(newest_minor, _OLDEST_MINOR - 1, -1):
+        resolve = _resolver(releases, Interpreter((3, minor), None))
+        with suppress(uv.NoSolutionError):
+            while True:
+                # A bound that is a pre-release would let pre-releases in.
+                above = f">={low.base_version}" if low.is_prerelease else f">{low.public}"
+                top = min(found, default=high)
+                wanted = f"{name}{above},<{top.base_version if top.is_prerelease else top.public}"
+                packages = resolve([wanted], dependencies=False, wheels_only=[name])
+                found.append(Version(Version(packages[name].version).public))
+    return found[::-1]
 
 
 def _as_released(
@@ -90,6 +120,7 @@ def _resolver(releases: Releases, interpreter: Interpreter) -> partial[dict[str,
         python=interpreter.path,
         python_version=interpreter.version,
         wheels_only=_compiled(releases),
+        index=releases.index,
     )
 
 

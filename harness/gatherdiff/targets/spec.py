@@ -14,18 +14,21 @@ _MODE = re.compile(r"[a-z][\w-]*", re.ASCII)
 # A path may hold colons too, so only a last part that could not continue one counts as modes.
 _MODES_AFTER_PATH = re.compile(r":\s*(?:[A-Za-z+][\w\s+,-]*)?\Z", re.ASCII)
 _VERSION_WITHOUT_EQUALS = re.compile(r"([A-Za-z]+)[-@:]?(\d+(?:\.\d+)+)(?::.*)?")
+CHANNELS = ("previous", "newest", "nightly")
 _FORM = "write NAME[==VERSION | @PYTHON][:MODE[+MODE]], such as torch==1.5.1 or jax:jit"
 
 
 @dataclass(frozen=True)
 class Spec:
-    """A target as the user asked for it. At most one of `version` and `python` is set."""
+    """A target as the user asked for it. At most one of `version`, `python` and `channel` is set."""
 
     text: str
     name: str
     version: str | None
     python: Path | None
     modes: tuple[str, ...]
+    # One of `CHANNELS`, written in place of a version.
+    channel: str | None = None
 
 
 def parse_spec(text: str) -> Spec:
@@ -37,12 +40,15 @@ def parse_spec(text: str) -> Spec:
         raise _bad(text, f"it does not start with the name of a framework; {_FORM}")
     name = match.group().lower()
     source, modes = _split_modes(text.strip()[match.end() :].strip())
-    version = python = None
+    version = python = channel = None
     if source.startswith("@"):
         python = _parse_python(text, name, source[1:].strip())
+    elif source.startswith("==") and source[2:].strip().lower() in CHANNELS:
+        channel = source[2:].strip().lower()
     elif source:
         version = _parse_version(text, name, source)
-    return Spec(text, name, version, python, () if modes is None else _parse_modes(text, modes))
+    listed = () if modes is None else _parse_modes(text, modes)
+    return Spec(text, name, version, python, listed, channel)
 
 
 def _split_modes(rest: str) -> tuple[str, str | None]:
@@ -69,8 +75,8 @@ def _parse_version(text: str, name: str, source: str) -> str:
     try:
         parsed = Version(version)
     except InvalidVersion:
-        problem = f"{version!r} is not a version; " if operator and version else ""
-        raise _bad(text, problem + _FORM) from None
+        problem = f"{version!r} is not a version, nor one of {', '.join(CHANNELS)}; "
+        raise _bad(text, problem * bool(operator and version) + _FORM) from None
     if operator != "==":
         raise _bad(text, f"write {name}=={version}")
     return str(parsed)

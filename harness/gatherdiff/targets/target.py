@@ -25,6 +25,10 @@ def default_specs() -> Sequence[str]:
     ] or _FRAMEWORKS
 
 
+def release_spec(name: str, version: object, mode: str) -> str:
+    return f"{name}=={version}" + ("" if mode == "eager" else f":{mode}")
+
+
 class Target:
     """Making one only checks its spec. Leaving it as a context ends its workers."""
 
@@ -53,6 +57,11 @@ class Target:
             self.python, self.numpy = first.python, first.numpy
         return self
 
+    @property
+    def managed(self) -> bool:
+        """Whether gatherdiff built its environment. Known once it has started."""
+        return self.spec.python is None and self.interpreter != Path(sys.executable)
+
     @contextlib.contextmanager
     def worker(self) -> Iterator[Worker]:
         """A worker for the calling thread alone, started if none is idle."""
@@ -69,8 +78,7 @@ class Target:
 
     def _new_worker(self) -> Worker:
         # PYTHONPATH belongs to an interpreter that is used as it is, never to a managed one.
-        managed = self.spec.python is None and self.interpreter != Path(sys.executable)
-        command = [str(self.interpreter), *(["-I"] if managed else [])]
+        command = [str(self.interpreter), *(["-I"] if self.managed else [])]
         self._workers.append(Worker(self.label, command, self.adapter.environment))
         return self._workers[-1]
 
@@ -79,6 +87,12 @@ class Target:
             self._aborted = True
             for worker in self._workers:
                 worker.abort()
+
+    def revive(self) -> None:
+        """Undo `abort`, once no thread holds a worker."""
+        if self._aborted:
+            self.close()
+            self._aborted = False
 
     def __enter__(self) -> "Target":
         return self

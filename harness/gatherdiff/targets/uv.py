@@ -60,6 +60,7 @@ def resolve(
     dependencies: bool = True,
     before: datetime | None = None,
     undated: Sequence[str] = (),
+    index: str | None = None,
 ) -> dict[str, Package]:
     """Choose versions, by normalised name: of files older than `before`, but for `undated`.
 
@@ -73,7 +74,8 @@ def resolve(
         now = datetime.now(UTC).isoformat()
         options += [f"--exclude-newer={before.isoformat()}"]
         options += [f"--exclude-newer-package={name}={now}" for name in undated]
-    lock = _uv("pip", "compile", "-", "--format=pylock.toml", *options, stdin=requirements)
+    options += ["--format=pylock.toml"]
+    lock = _uv("pip", "compile", "-", *options, stdin=requirements, index=index)
     return {
         package["name"]: Package(package["version"], _first_upload(package))
         for package in tomllib.loads(lock)["packages"]
@@ -91,13 +93,15 @@ def install(
     *,
     wheels_only: Sequence[str],
     progress: Callable[[str], None],
+    index: str | None = None,
 ) -> None:
     def report(line: str) -> None:
         if line.startswith(("Downloading ", "Building ")):
             progress(line[0].lower() + line[1:])
 
     options = [f"--python={python}", *(f"--only-binary={name}" for name in wheels_only)]
-    _uv("pip", "install", "--requirements=-", *options, stdin=requirements, on_line=report)
+    options += ["--requirements=-"]
+    _uv("pip", "install", *options, stdin=requirements, on_line=report, index=index)
 
 
 def _first_upload(package: dict[str, Any]) -> datetime | None:
@@ -106,9 +110,15 @@ def _first_upload(package: dict[str, Any]) -> datetime | None:
 
 
 def _uv(
-    *arguments: str, stdin: Sequence[str] = (), on_line: Callable[[str], None] | None = None
+    *arguments: str,
+    stdin: Sequence[str] = (),
+    on_line: Callable[[str], None] | None = None,
+    index: str | None = None,
 ) -> str:
     command = [find_uv_bin(), "--color=never", *arguments]
+    if index is not None:
+        # With that variable set, uv looks for torch on no other index than its own choice.
+        command = ["env", "-u", "UV_TORCH_BACKEND", *command, f"--default-index={index}"]
     result = run_tethered(command, stdin="\n".join(stdin), on_line=on_line)
     if result.returncode == 0:
         return result.stdout

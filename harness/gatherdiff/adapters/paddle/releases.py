@@ -5,6 +5,8 @@ from gatherdiff.adapters.releases import Releases
 RELEASES = Releases(
     module="paddle",
     distribution="paddlepaddle",
+    oldest="1.8.5",
+    nightly_index="https://www.paddlepaddle.org.cn/packages/nightly/cpu/",
     pins={
         # Paddle imports setuptools without declaring it.
         ">=2": ("setuptools",),

@@ -13,5 +13,7 @@ _HAS_CPU_WHEELS = (platform.system(), platform.machine()) in {
 RELEASES = Releases(
     module="tensorflow",
     distribution="tensorflow-cpu" if _HAS_CPU_WHEELS else "tensorflow",
+    oldest="2.12.0",
+    nightly_distribution="tf-nightly",
     pins={"<2.18": ("numpy<2",)},
 )

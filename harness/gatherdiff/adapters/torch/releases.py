@@ -14,5 +14,7 @@ RELEASES = Releases(
     },
     # `torch.compile` reads bytecode, and takes to each Python later than the wheels do.
     pythons={"==2.0.*": "<3.11", ">=2.1,<2.4": "<3.12", ">=2.4,<2.6": "<3.13"},
+    oldest="1.5.1",
+    nightly_index="https://download.pytorch.org/whl/nightly/cpu",
     build_variable="UV_TORCH_BACKEND",
 )
