@@ -6,13 +6,14 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from gatherdiff.campaign.results import Change, Example, Finding, Run
+from gatherdiff.campaign.results import Change, Finding, Run, members
 from gatherdiff.errors import UsageError
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.files import read_case
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
 from gatherdiff.language.source import nearest
+from gatherdiff.targets.target import release_spec
 from gatherdiff.triage.probes import DamageProbe
 
 
@@ -20,8 +21,7 @@ def chosen(run: Run, ids: Sequence[str]) -> list[Finding | Change]:
     """With no ids, everything that failed the run."""
     if not ids:
         return [*run.new_findings, *run.new_changes]
-    present: list[Finding | Change] = [*run.findings, *run.changes]
-    present = [each for each in present if each.status != "fixed"]
+    present = [each for each in run.items if each.status != "fixed"]
     wanted = {each.strip().lower() for each in ids}
     for missing in sorted(wanted - {each.id for each in present}):
         hint = nearest(missing, [each.id for each in present], "its summary lists the ids")
@@ -33,18 +33,18 @@ def accept(run: Run, item: Finding | Change, folder: Path, source: str | None) -
     """One file for the item and one for each variant. A file that exists gains the new lines."""
     targets = {each.target: each for each in run.targets}
 
-    def release(label: str) -> str:
+    def release(label: str, version: str | None = None) -> str:
         target = targets[label]
-        mode = "" if target.mode == "eager" else f":{target.mode}"
-        return f"{target.name}=={Version(target.version or '0').base_version}{mode}"
+        number = Version(version or target.version or "0").base_version
+        return release_spec(target.name, number, target.mode)
 
     if isinstance(item, Finding):
-        label, key, where, symptom = item.target, "fails", release(item.target), item.verdict
+        label, key, where = item.target, "fails", release(item.target)
     else:
-        label, key, symptom = item.new, "changed", item.kind
-        where = f"{release(item.old)} {release(item.new)}"
-    examples: list[tuple[Example, str]] = [(item, symptom)]
-    for example, shown in examples + [(each, each.symptom) for each in item.variants]:
+        label, key = item.new, "changed"
+        where = f"{release(label if item.baseline else item.old, item.baseline)} {release(label)}"
+    for example in members(item):
+        shown = example.symptom
         path = folder / f"{targets[label].name}-{example.operation}-{example.id}.case"
         # Variants share a source, which is what keeps them one finding.
         origin = " ".join((source or item.known or f"finding {item.id}").split())

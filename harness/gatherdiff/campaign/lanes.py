@@ -6,9 +6,10 @@ from functools import partial
 
 from gatherdiff.campaign.covering import Covered, Picker
 from gatherdiff.campaign.feed import Feed
+from gatherdiff.campaign.keeping import Keeper
 from gatherdiff.campaign.scheduling import Clock, Lane, Task
 from gatherdiff.judge.changes import digest
-from gatherdiff.judge.trials import Trial, judged
+from gatherdiff.judge.trials import Subject, Trial, judged
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.target import Target
@@ -34,6 +35,7 @@ class TargetLane(Lane):
         self.counts: Counter[Verdict] = Counter()
         self.spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.covered, self._picker = Covered(), Picker(target.build, feed)
+        self.keeper = Keeper(target.build.mode)
         self.skipped = 0
         # Every program before this position has its verdict.
         self.settled = 0
@@ -107,9 +109,10 @@ class TargetLane(Lane):
             with self.target.worker() as worker:
                 verdicts = self.findings.settle(worker, trials, is_case)
         self.counts[min(verdicts, key=lambda it: it.rank, default=Verdict.UNSUPPORTED)] += 1
-        traits = self._feed.traits(self.settled)
+        traits = self._feed.traits(self.settled) or {}
+        added = [self.covered.add(trial.job, traits) for trial in trials]
+        self.keeper.offer(trials, preferred=is_case or any(added))
         for trial, verdict in zip(trials, verdicts, strict=True):
-            self.covered.add(trial.job, traits or {})
             for spelling in set(trial.spellings):
                 self.spellings[spelling][verdict] += 1
                 if verdict is Verdict.AGREES and trial.outcome.grads is not None:
@@ -141,11 +144,10 @@ class ChangeLane(Lane):
         while all(self._summaries) and not self._clock.closing():
             before, after = (summaries.popleft() for summaries in self._summaries)
             if any(before[run] != after[run] for run in before.keys() & after.keys()):
-                self._sort(self._position)
+                self.sort(self._feed.subject(self._position, self.new.build.mode))
             self._position += 1
 
-    def _sort(self, position: int) -> None:
-        subject = self._feed.subject(position, self.new.build.mode)
+    def sort(self, subject: Subject) -> None:
         with self.old.worker() as old, self.new.worker() as new:
             probe = ChangeProbe(old, new)
             for sighting in probe.look(subject):

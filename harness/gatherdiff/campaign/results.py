@@ -1,16 +1,20 @@
 """`results.json`. Fields are only ever added, and each new one has a default."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 import msgspec
+from packaging.version import Version
 
+from gatherdiff.campaign import storage
 from gatherdiff.errors import UsageError
+from gatherdiff.judge.grids import Comparison
 
 FORMAT = 1
 FILE = "results.json"
 
-Status = Literal["new", "known", "fixed"]
+Status = Literal["new", "first-seen", "persisting", "known", "fixed"]
 
 
 class Coverage(msgspec.Struct, frozen=True, kw_only=True):
@@ -18,6 +22,8 @@ class Coverage(msgspec.Struct, frozen=True, kw_only=True):
     pairs: int = 0
     # For each trait, the runs that had it. An edge that no run had is listed with 0.
     traits: dict[str, int] = {}
+    # The target's spellings that no program used.
+    unused: list[str] = []
 
 
 class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
@@ -39,6 +45,9 @@ class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     spellings: dict[str, dict[str, int]] = {}
     coverage: Coverage = Coverage()
     error: str | None = None
+    # The version in the baseline, if that has this target, and its programs that ran again.
+    baseline: str | None = None
+    replayed: int = 0
 
 
 class Example(msgspec.Struct, frozen=True, kw_only=True):
@@ -60,6 +69,30 @@ class Variant(Example, frozen=True, kw_only=True):
     script: str | None = None
 
 
+class Elsewhere(msgspec.Struct, frozen=True, kw_only=True):
+    """What another target of the run did with a finding's program."""
+
+    target: str
+    verdict: str
+    actual: str
+
+
+class Release(msgspec.Struct, frozen=True, kw_only=True):
+    """What one release of its own framework did with it."""
+
+    version: str
+    verdict: str
+    source: Literal["history", "bisection", "baseline", "this run"]
+
+
+class Bisection(msgspec.Struct, frozen=True, kw_only=True):
+    # None if every release that was tried behaves like the new one.
+    last_old: str | None
+    first_new: str
+    # Releases that could not be installed or started.
+    skipped: list[str]
+
+
 class Finding(Example, frozen=True, kw_only=True):
     target: str
     verdict: str
@@ -74,6 +107,16 @@ class Finding(Example, frozen=True, kw_only=True):
     # The contract's rules that set what was expected, each as its title and link.
     rules: list[tuple[str, str]] = []
     variants: list[Variant] = []
+    arrays: list[Comparison] = []
+    others: list[Elsewhere] = []
+    releases: list[Release] = []
+    bisection: Bisection | None = None
+    # The start of the first run in the history that had it.
+    first_seen: str | None = None
+
+    @property
+    def symptom(self) -> str:
+        return self.verdict
 
 
 class Change(Example, frozen=True, kw_only=True):
@@ -86,6 +129,25 @@ class Change(Example, frozen=True, kw_only=True):
     before: str
     after: str
     variants: list[Variant] = []
+    arrays: list[Comparison] = []
+    # Set if `old` is a target of the baseline, and not of this run.
+    baseline: str | None = None
+    first_seen: str | None = None
+
+    @property
+    def symptom(self) -> str:
+        return self.kind
+
+
+class Past(msgspec.Struct, frozen=True, kw_only=True):
+    """One run in the history."""
+
+    started: str
+    seed: int
+    programs: int
+    exit_status: int
+    # Findings and changes by status.
+    counts: dict[str, int]
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
@@ -102,16 +164,32 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     seconds: float
     cases: int
     only: list[str]
+    # Also true of the results that a run saves while it goes on.
     interrupted: bool = False
+    id: str = ""
+    # The folder that it was compared with.
+    baseline: str | None = None
+    strict: bool = False
+    # The latest runs in the history, oldest first, up to this one.
+    trend: list[Past] = []
+
+    @property
+    def items(self) -> list[Finding | Change]:
+        return [*self.changes, *self.findings]
+
+    def fails(self, item: Finding | Change) -> bool:
+        """A change for the better never fails a run."""
+        counted = item.status == "new" or (self.strict and item.status == "first-seen")
+        return counted and not (isinstance(item, Change) and item.kind == "fix")
 
     @property
     def new_findings(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.status == "new"]
+        """Those that fail the run, which under `strict` includes the first-seen."""
+        return list(filter(self.fails, self.findings))
 
     @property
     def new_changes(self) -> list[Change]:
-        """A change for the better is left out, as it never fails a run."""
-        return [each for each in self.changes if each.status == "new" and each.kind != "fix"]
+        return list(filter(self.fails, self.changes))
 
     @property
     def exit_status(self) -> int:
@@ -120,8 +198,14 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
         return 1 if self.new_findings or self.new_changes else 0
 
 
-class _Versioned(msgspec.Struct):
-    format: int
+def members(item: Finding | Change) -> list[Finding | Change | Variant]:
+    return [item, *item.variants]
+
+
+def in_order(releases: Iterable[Release]) -> list[Release]:
+    """Oldest first, and each verdict of a version once."""
+    distinct = {(Version(each.version).public, each.verdict): each for each in releases}
+    return sorted(distinct.values(), key=lambda each: Version(Version(each.version).public))
 
 
 def encode(run: Run) -> bytes:
@@ -131,12 +215,6 @@ def encode(run: Run) -> bytes:
 def read(folder: Path) -> Run:
     path = folder if folder.name == FILE else folder / FILE
     try:
-        stored = path.read_bytes()
-        version = msgspec.json.decode(stored, type=_Versioned).format
-        if version > FORMAT:
-            raise UsageError(f"{path} has format {version}, which needs a newer gatherdiff")
-        return msgspec.json.decode(stored, type=Run)
+        return storage.decoded(path, path.read_bytes(), Run, FORMAT)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}; give the folder of a run") from None
-    except msgspec.DecodeError as error:
-        raise UsageError(f"{path} does not hold a run's results: {error}") from None

@@ -5,10 +5,12 @@ import threading
 import time
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from gatherdiff.errors import GatherdiffError
+from gatherdiff.targets.target import Target
 
 Task = Callable[[], None]
 
@@ -58,6 +60,29 @@ class Lane(ABC):
     @abstractmethod
     def abort(self) -> None:
         """Make the tasks under way fail at once."""
+
+
+class Errands(Lane):
+    """Tasks on some targets that are done one after another."""
+
+    def __init__(self, targets: Sequence[Target], tasks: Iterable[Task]) -> None:
+        super().__init__()
+        self._targets, self._tasks = targets, deque(tasks)
+
+    @property
+    def done(self) -> bool:
+        return not self._tasks and self.error is None
+
+    def task(self) -> Task | None:
+        return self._next if self._tasks and not self.active else None
+
+    def abort(self) -> None:
+        for target in self._targets:
+            target.abort()
+
+    def _next(self) -> None:
+        self._tasks[0]()
+        self._tasks.popleft()
 
 
 def drive(lanes: Sequence[Lane], jobs: int, clock: Clock, tick: Callable[[], None]) -> bool:

@@ -1,0 +1,191 @@
+"""The history: an SQLite file with every run, and the findings and changes that each had."""
+
+import contextlib
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from gatherdiff.campaign.results import Change, Finding, Past, Release, Run, in_order, members
+from gatherdiff.campaign.storage import NewerFormatError
+from gatherdiff.errors import RunError, UsageError
+
+FORMAT = 1
+FILE = "history.sqlite"
+
+_Item = TypeVar("_Item", Finding, Change)
+_APPLICATION = int.from_bytes(b"gdif")
+_TREND = 30
+_WAIT_SECONDS = 60
+_TABLES = {
+    "runs": "id TEXT PRIMARY KEY, started TEXT, seed TEXT, programs INTEGER, exit_status INTEGER",
+    "targets": "run TEXT, target TEXT, version TEXT, PRIMARY KEY (run, target)",
+    # `main` differs from `id` for a variant.
+    "sightings": "run TEXT, target TEXT, id TEXT, main TEXT, status TEXT, symptom TEXT, "
+    "title TEXT, PRIMARY KEY (run, target, id)",
+}
+
+
+class Seen(msgspec.Struct, kw_only=True):
+    """One finding or change, across the runs."""
+
+    id: str
+    title: str
+    symptom: str
+    # In the last run that listed it.
+    status: str
+    first_seen: str
+    last_seen: str
+    runs: int
+    targets: list[str]
+    versions: list[str]
+
+
+class History:
+    """Each write is one transaction, so runs can share a file, and a kill damages nothing."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._open(UsageError) as db:
+            if not _is_ours(db, path):
+                db.execute("BEGIN IMMEDIATE")
+                for name, columns in _TABLES.items():
+                    db.execute(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
+                db.execute("CREATE INDEX IF NOT EXISTS by_id ON sightings (id)")
+                db.execute(f"PRAGMA application_id = {_APPLICATION}")
+                db.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def absorb(self, other: Path) -> None:
+        """Add the runs of another history."""
+        if not other.is_file() or other.samefile(self.path):
+            return
+        with History(other)._open() as theirs:
+            theirs.execute("BEGIN")
+            rows = {name: theirs.execute(f"SELECT * FROM {name}").fetchall() for name in _TABLES}
+        with self._open() as db:
+            db.execute("BEGIN IMMEDIATE")
+            for name, each in rows.items():
+                _insert(db, name, each)
+
+    def record(self, run: Run) -> None:
+        """Takes the place of what the same run recorded before."""
+        sightings = [
+            (run.id, _target(item), each.id, item.id, item.status, each.symptom, item.title)
+            for item in run.items
+            for each in members(item)
+        ]
+        # A seed may not fit in SQLite's integers.
+        row = run.id, run.started, str(run.seed), run.programs, run.exit_status
+        with self._open() as db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute("DELETE FROM runs WHERE id = ?", [run.id])
+            db.execute("DELETE FROM sightings WHERE run = ?", [run.id])
+            _insert(db, "runs", [row])
+            _insert(db, "targets", [(run.id, it.target, it.version) for it in run.targets])
+            _insert(db, "sightings", sightings)
+
+    def seen(self) -> list[Seen]:
+        """Those seen last come first. Variants are left out."""
+        with self._open() as db:
+            rows = db.execute(f"SELECT s.id, {_SIGHTINGS} WHERE s.id = main {_IN_ORDER}").fetchall()
+        found: dict[str, Seen] = {}
+        runs = defaultdict(set)
+        for id_, run, started, target, version, status, symptom, title in rows:
+            if status != "fixed":
+                runs[id_].add(run)
+                was = found.get(id_)
+                found[id_] = Seen(
+                    id=id_,
+                    title=title,
+                    symptom=symptom,
+                    status=status,
+                    first_seen=was.first_seen if was else started,
+                    last_seen=started,
+                    runs=len(runs[id_]),
+                    targets=list(dict.fromkeys([*(was.targets if was else ()), target])),
+                    versions=list(dict.fromkeys([*(was.versions if was else ()), version])),
+                )
+            elif id_ in found and run not in runs[id_]:
+                found[id_].status = status
+        return sorted(found.values(), key=lambda it: (it.last_seen, it.first_seen), reverse=True)
+
+    def told(self, run: Run) -> Run:
+        """The run, with what the history knows of its findings and of the runs before it."""
+        with self._open() as db:
+            return replace(
+                run,
+                findings=[_with_past(db, each) for each in run.findings],
+                changes=[_with_past(db, each) for each in run.changes],
+                trend=_trend(db, run),
+            )
+
+    @contextlib.contextmanager
+    def _open(self, failure: type[Exception] = RunError) -> Iterator[sqlite3.Connection]:
+        try:
+            db = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None)
+            with contextlib.closing(db), db:
+                yield db
+        except sqlite3.Error as error:
+            hint = "give another file with --history"
+            raise failure(f"cannot use {self.path} as the history: {error}; {hint}") from None
+
+
+_SIGHTINGS = (
+    "s.run, started, s.target, version, status, symptom, title FROM sightings AS s "
+    "JOIN runs ON runs.id = s.run JOIN targets USING (run, target)"
+)
+_IN_ORDER = "ORDER BY started, runs.rowid"
+
+
+def _is_ours(db: sqlite3.Connection, path: Path) -> bool:
+    """False for an empty file. Anyone else's is refused."""
+    query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, "
+    application, version, tables = db.execute(query + "pragma_user_version").fetchone()
+    if application != _APPLICATION and tables:
+        raise UsageError(f"{path} is not a history of gatherdiff's; give another with --history")
+    if version > FORMAT:
+        raise NewerFormatError(path, version)
+    return bool(tables)
+
+
+def _insert(db: sqlite3.Connection, table: str, rows: list[tuple[object, ...]]) -> None:
+    if rows:
+        places = ", ".join("?" * len(rows[0]))
+        db.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
+
+
+def _target(item: Finding | Change) -> str:
+    return item.target if isinstance(item, Finding) else item.new
+
+
+def _with_past(db: sqlite3.Connection, item: _Item) -> _Item:
+    query = f"SELECT {_SIGHTINGS} WHERE s.id = ? AND status != 'fixed' {_IN_ORDER}"
+    rows = [row for each in members(item) for row in db.execute(query, [each.id])]
+    item = replace(item, first_seen=min((row[1] for row in rows), default=None))
+    if isinstance(item, Finding):
+        listed = {each.version for each in item.releases}
+        earlier = {row[3]: row[5] for row in reversed(rows) if row[3] not in listed}
+        past = [Release(version=v, verdict=it, source="history") for v, it in earlier.items()]
+        return replace(item, releases=in_order([*past, *item.releases]))
+    return item
+
+
+def _trend(db: sqlite3.Connection, run: Run) -> list[Past]:
+    query = "SELECT * FROM runs WHERE started <= ? ORDER BY started DESC, rowid DESC LIMIT ?"
+    counted = "SELECT status, count(*) FROM sightings WHERE run = ? AND id = main GROUP BY status"
+    return [
+        Past(
+            started=started,
+            seed=int(seed),
+            programs=programs,
+            exit_status=exit_status,
+            counts=dict(db.execute(counted, [id_])),
+        )
+        for id_, started, seed, programs, exit_status in reversed(
+            db.execute(query, [run.started, _TREND]).fetchall()
+        )
+    ]
