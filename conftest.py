@@ -1,4 +1,4 @@
-"""Fixtures that give tests real frameworks, in managed environments built on first use."""
+"""The plugin for `pytest cases/`, and fixtures that give tests real frameworks."""
 
 import os
 
@@ -14,6 +14,12 @@ settings.load_profile("seeded")
 
 # Each holds a framework in memory, which takes about half a GB.
 MOST_ALIVE = 10
+
+
+def pytest_addoption(pluginmanager):
+    """An install registers the plugin, unless pytest is told not to load any by itself."""
+    if not pluginmanager.has_plugin("gatherdiff"):
+        pluginmanager.import_plugin("gatherdiff.pytest_plugin")
 
 
 @pytest.fixture(scope="session")

@@ -35,4 +35,4 @@ def test_a_slow_target_skips_the_same_programs_in_any_order_and_never_a_case(tar
     assert forwards == picked(reversed(range(600)))
     assert all(forwards[:2])
     runs = sum(map(len, filter(None, forwards[300:])))
-    assert 0.4 < runs / 300 * build.mode.one_in < 1.5
+    assert 0.4 < runs / 300 * build.mode.one_in < 2

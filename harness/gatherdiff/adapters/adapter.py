@@ -84,6 +84,9 @@ class Mode:
     infers: bool = False
     """Whether it builds other code when no gradient is wanted, so that programs run both ways."""
 
+    prunes: bool = False
+    """Whether a call that the output does not need may first run, and raise, with the gradient."""
+
     slow: bool = False
     """Whether a program costs so much that those which add little coverage are skipped."""
 

@@ -29,7 +29,8 @@ def load(folder: Path, specs: Sequence[str], out: Path | None = None) -> Baselin
     if not runs and not (out and folder.resolve() in (out.resolve(), out.resolve().parent)):
         problem = "holds no run" if folder.exists() else "does not exist"
         raise UsageError(f"the baseline {folder} {problem}; give the folder of an earlier run")
-    left, found = [Target(spec) for spec in specs], {}
+    left = [Target(spec) for spec in specs]
+    found: dict[str, Record] = {}
     for path, run in runs:
         if any(target.adapter.name == each.name for target in left for each in run.targets):
             found |= _matched(left, _records(path, run))

@@ -12,6 +12,8 @@ from gatherdiff.judge.trials import jobs_for
 from gatherdiff.targets.jobs import Job
 
 _BAR_STEP = 1.02
+# Most invalid programs are refused before anything is compiled.
+_COST_IF_INVALID = 0.2
 
 
 def _pairs(job: Job, traits: Mapping[int, frozenset[str]]) -> set[Pair]:
@@ -68,13 +70,14 @@ class Picker:
         # Runs with and without gradients cover the same pairs, so programs take turns.
         jobs = [job for job in jobs if job.inference == position % 2] or jobs
         offers = [(job, _pairs(job, traits)) for job in jobs]
+        cost = 1 if jobs[0].expected.error is None else _COST_IF_INVALID
         picked: list[Job] = []
         for job, found in sorted(offers, key=lambda offer: -self._worth(offer[1])):
-            if self._worth(found) >= self._bar:
+            if self._worth(found) >= self._bar * cost:
                 picked.append(job)
                 self._counts.update(found)
         # The bar moves until one program in `one_in` clears it.
-        self._bar *= _BAR_STEP ** (len(picked) * self._build.mode.one_in - 1)
+        self._bar *= _BAR_STEP ** (len(picked) * cost * self._build.mode.one_in - 1)
         return picked or None
 
     def _worth(self, found: set[Pair]) -> float:

@@ -3,9 +3,9 @@
 import contextlib
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -17,7 +17,6 @@ from gatherdiff.errors import RunError, UsageError
 FORMAT = 1
 FILE = "history.sqlite"
 
-_Item = TypeVar("_Item", Finding, Change)
 _APPLICATION = int.from_bytes(b"gdif")
 _TREND = 30
 _WAIT_SECONDS = 60
@@ -28,6 +27,7 @@ _TABLES = {
     "sightings": "run TEXT, target TEXT, id TEXT, main TEXT, status TEXT, symptom TEXT, "
     "title TEXT, PRIMARY KEY (run, target, id)",
 }
+_SIGHTINGS = "sightings AS s JOIN runs ON runs.id = s.run JOIN targets USING (run, target)"
 
 
 class Seen(msgspec.Struct, kw_only=True):
@@ -90,8 +90,12 @@ class History:
 
     def seen(self) -> list[Seen]:
         """Those seen last come first. Variants are left out."""
+        query = (
+            f"SELECT s.id, run, started, target, version, status, symptom, title FROM {_SIGHTINGS} "
+            "WHERE s.id = main ORDER BY started, runs.rowid"
+        )
         with self._open() as db:
-            rows = db.execute(f"SELECT s.id, {_SIGHTINGS} WHERE s.id = main {_IN_ORDER}").fetchall()
+            rows = db.execute(query).fetchall()
         found: dict[str, Seen] = {}
         runs = defaultdict(set)
         for id_, run, started, target, version, status, symptom, title in rows:
@@ -118,8 +122,8 @@ class History:
         with self._open() as db:
             return replace(
                 run,
-                findings=[_with_past(db, each) for each in run.findings],
-                changes=[_with_past(db, each) for each in run.changes],
+                findings=[replace(each, **_past(db, each)) for each in run.findings],
+                changes=[replace(each, **_past(db, each)) for each in run.changes],
                 trend=_trend(db, run),
             )
 
@@ -134,13 +138,6 @@ class History:
             raise failure(f"cannot use {self.path} as the history: {error}; {hint}") from None
 
 
-_SIGHTINGS = (
-    "s.run, started, s.target, version, status, symptom, title FROM sightings AS s "
-    "JOIN runs ON runs.id = s.run JOIN targets USING (run, target)"
-)
-_IN_ORDER = "ORDER BY started, runs.rowid"
-
-
 def _is_ours(db: sqlite3.Connection, path: Path) -> bool:
     """False for an empty file. Anyone else's is refused."""
     query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, "
@@ -152,7 +149,7 @@ def _is_ours(db: sqlite3.Connection, path: Path) -> bool:
     return bool(tables)
 
 
-def _insert(db: sqlite3.Connection, table: str, rows: list[tuple[object, ...]]) -> None:
+def _insert(db: sqlite3.Connection, table: str, rows: Sequence[tuple[object, ...]]) -> None:
     if rows:
         places = ", ".join("?" * len(rows[0]))
         db.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
@@ -162,16 +159,15 @@ def _target(item: Finding | Change) -> str:
     return item.target if isinstance(item, Finding) else item.new
 
 
-def _with_past(db: sqlite3.Connection, item: _Item) -> _Item:
-    query = f"SELECT {_SIGHTINGS} WHERE s.id = ? AND status != 'fixed' {_IN_ORDER}"
+def _past(db: sqlite3.Connection, item: Finding | Change) -> dict[str, Any]:
+    query = f"SELECT started, version FROM {_SIGHTINGS} WHERE s.id = ? AND status != 'fixed'"
     rows = [row for each in members(item) for row in db.execute(query, [each.id])]
-    item = replace(item, first_seen=min((row[1] for row in rows), default=None))
+    fields: dict[str, Any] = {"first_seen": min((started for started, _ in rows), default=None)}
     if isinstance(item, Finding):
-        listed = {each.version for each in item.releases}
-        earlier = {row[3]: row[5] for row in reversed(rows) if row[3] not in listed}
-        past = [Release(version=v, verdict=it, source="history") for v, it in earlier.items()]
-        return replace(item, releases=in_order([*past, *item.releases]))
-    return item
+        versions = {version for _, version in rows} - {each.version for each in item.releases}
+        past = [Release(version=it, verdict=item.verdict, source="history") for it in versions]
+        fields["releases"] = in_order([*past, *item.releases])
+    return fields
 
 
 def _trend(db: sqlite3.Connection, run: Run) -> list[Past]:

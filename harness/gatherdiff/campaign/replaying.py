@@ -1,13 +1,13 @@
 """Running a baseline's programs again on one target, and what that says of its findings."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from packaging.version import Version
 
 from gatherdiff.adapters.adapter import Build
 from gatherdiff.campaign import records
+from gatherdiff.campaign.checking import check
 from gatherdiff.campaign.lanes import TargetLane
 from gatherdiff.campaign.records import Found, Passed, Record
 from gatherdiff.campaign.results import Status
@@ -15,10 +15,13 @@ from gatherdiff.campaign.scheduling import Errands
 from gatherdiff.generate import coverage
 from gatherdiff.judge.changes import ChangeKind, change
 from gatherdiff.judge.trials import Subject, Trial, attempt, jobs_for, judged
+from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
+from gatherdiff.targets.environments import Progress, interpreter_for, ready
 from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.process import Worker
+from gatherdiff.targets.target import Target, release_spec
 from gatherdiff.triage import probes
 from gatherdiff.triage.groups import Cause, Group
 from gatherdiff.triage.probes import Sighting
@@ -26,18 +29,13 @@ from gatherdiff.triage.probes import Sighting
 _BATCH = 50
 
 
-@dataclass(frozen=True)
-class Mended:
-    """A finding of the baseline whose program ran again, and passed."""
-
-    found: Found
-    trial: Trial
-
-
 class Replay(Errands):
     def __init__(self, lane: TargetLane, record: Record) -> None:
         self.lane, self.record, self.count = lane, record, 0
-        self.mended: dict[str, Mended] = {}
+        # By id, the baseline's findings whose programs now pass.
+        self.mended: dict[str, Trial] = {}
+        # Those that the baseline missed, and that its release proves to have.
+        self.shown_before: set[Cause] = set()
         # Between two outcomes of which neither is a finding. The old build is not there to reduce
         # them on, so they are grouped by the rules of the contract that explain them.
         self.changes: dict[Cause, Group] = {}
@@ -61,6 +59,31 @@ class Replay(Errands):
     def had(self, group: Group) -> bool:
         return group.cause.id in self._old_ids
 
+    def question(self, progress: Progress) -> None:
+        """Try the findings that lack evidence on the baseline's release, if that is still there."""
+        record, target = self.record, self.lane.target
+        groups = self.lane.findings.sorter.groups.values()
+        unsure = [g for g in groups if g.cause.repeatable and self.status(g, []) == "first-seen"]
+        version = Version(Version(record.version).public)
+        if not (
+            unsure and record.managed and version in ready(record.name, target.adapter.releases)
+        ):
+            return
+        with Target(release_spec(record.name, version, record.mode)) as earlier:
+            # Whatever that environment held then, it is now the one that they were found in.
+            if (
+                interpreter_for(earlier.spec, earlier.adapter.releases, progress)
+                == target.interpreter
+            ):
+                return
+            progress(f"{target.label}: trying its first-seen findings on {earlier.label}")
+            earlier.start(progress)
+            for group in unsure:
+                verdict = check(group.example.subject, earlier).verdict
+                group.regressed = not verdict.is_finding and verdict is not Verdict.UNSUPPORTED
+                if verdict == group.cause.symptom:
+                    self.shown_before.add(group.cause)
+
     def _recheck(self, found: Found) -> None:
         cause = self.record.cause(found)
         if not cause.repeatable:
@@ -79,7 +102,7 @@ class Replay(Errands):
                 # It has been reduced further now, which gave it another id.
                 self._old_ids |= {group.cause.id for group in groups if same}
             elif trials:
-                self.mended[found.id] = Mended(found, trials[0])
+                self.mended[found.id] = trials[0]
                 self.lane.keeper.offer(trials, preferred=True)
 
     def _compare(self, batch: Sequence[Passed]) -> None:

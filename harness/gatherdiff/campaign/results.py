@@ -149,6 +149,10 @@ class Past(msgspec.Struct, frozen=True, kw_only=True):
     # Findings and changes by status.
     counts: dict[str, int]
 
+    @property
+    def present(self) -> int:
+        return sum(count for status, count in self.counts.items() if status != "fixed")
+
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT

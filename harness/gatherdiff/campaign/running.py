@@ -2,21 +2,33 @@
 
 import contextlib
 import importlib.metadata
+import math
 import platform
+import threading
 import time
+import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from gatherdiff.campaign import collecting
+from gatherdiff.campaign.baselines import Baseline
 from gatherdiff.campaign.feed import Feed
+from gatherdiff.campaign.followups import Followups
 from gatherdiff.campaign.lanes import ChangeLane, TargetLane
-from gatherdiff.campaign.results import Run
-from gatherdiff.campaign.scheduling import Clock, drive
+from gatherdiff.campaign.records import Record
+from gatherdiff.campaign.results import Run, TargetResult
+from gatherdiff.campaign.scheduling import Clock, Lane, drive
+from gatherdiff.campaign.standing import Standing
 from gatherdiff.errors import RunError
 from gatherdiff.generate.stream import Stream
 from gatherdiff.language.program import Program
+from gatherdiff.targets.pool import Pool
 from gatherdiff.targets.target import DEFAULT_MEMORY, Target
+
+_SAVE_SECONDS = 5
+# For trying the findings on the other targets: a share of the run's time, and the least.
+_FOLLOWUP_SHARE, _FOLLOWUP_SECONDS = 0.05, 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +42,9 @@ class Plan:
     minutes: float | None = None
     jobs: int = 1
     memory: int = DEFAULT_MEMORY
+    baseline: Baseline | None = None
+    strict: bool = False
+    bisect: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,70 +62,151 @@ def run(
     on_progress: Callable[[list[Progress]], None] = lambda progress: None,
 ) -> Run:
     """A target that fails, or Ctrl-C, is recorded in the results with all that was done before."""
-    targets = [Target(text, plan.memory) for text in plan.targets]
-    feed = Feed(plan.cases, plan.stream)
-    started, start = datetime.now(UTC), time.monotonic()
-    with contextlib.ExitStack() as stack:
-        errors, finished = _start(targets, stack, on_message)
+    return Campaign(plan).run(on_message, on_progress)
+
+
+class Campaign:
+    def __init__(self, plan: Plan, pool: Pool | None = None) -> None:
+        """The targets of a `pool` outlive the run."""
+        self._plan, self._feed = plan, Feed(plan.cases, plan.stream)
+        self._own = [] if pool else [Target(text, plan.memory) for text in plan.targets]
+        self._targets = [pool.started(text) for text in plan.targets] if pool else self._own
+        self._errors = {t: f"{t.label} was interrupted before it started" for t in self._own}
+        self._id, self._started, self._start = uuid.uuid4().hex, datetime.now(UTC), time.monotonic()
+        self._finished = False
+        self._saving, self._saved = threading.Lock(), -math.inf
+
+    def run(
+        self,
+        on_message: Callable[[str], None] = lambda message: None,
+        on_progress: Callable[[list[Progress]], None] = lambda progress: None,
+        on_results: Callable[[Run], None] | None = None,
+    ) -> Run:
+        """`on_results` gets the results so far: now and then, and as each finding is confirmed."""
+        self._on_progress, self._on_results = on_progress, on_results
+        with contextlib.ExitStack() as stack:
+            started = self._start_targets(stack, on_message)
+            self._make_lanes()
+            with contextlib.suppress(KeyboardInterrupt):
+                self._finished = started and self._test() and self._follow_up(on_message)
+        return self._results()
+
+    def records(self, run: Run) -> list[Record]:
+        return self._standing.records(run, timed=self._plan.minutes is not None)
+
+    def _start_targets(self, stack: contextlib.ExitStack, say: Callable[[str], None]) -> bool:
+        """Returns False if Ctrl-C cut this short."""
+        try:
+            for target in self._own:
+                say(f"{target.label}: starting")
+                try:
+                    stack.enter_context(target).start(say)
+                    del self._errors[target]
+                except RunError as error:
+                    self._errors[target] = str(error)
+        except KeyboardInterrupt:
+            return False
+        return True
+
+    def _make_lanes(self) -> None:
         # Building environments and importing are outside the budget.
-        clock = Clock()
-        lanes = {t: TargetLane(t, feed, clock, plan.jobs) for t in targets if t not in errors}
-        pairs = [ChangeLane(lanes[a], lanes[b], feed, clock) for a, b in _neighbours(list(lanes))]
+        plan, feed, self._clock = self._plan, self._feed, Clock()
+        working = [target for target in self._targets if target not in self._errors]
+        lanes = self._lanes = {t: TargetLane(t, feed, self._clock, plan.jobs) for t in working}
+        self._pairs = [
+            ChangeLane(lanes[old], lanes[new], feed, self._clock)
+            for old, new in _neighbours(working)
+        ]
+        self._standing = Standing(plan.baseline, list(lanes.values()), self._pairs)
+        self._followups = Followups(working)
+        sorters = [lane.findings.sorter for lane in lanes.values()]
+        for sorter in sorters + [pair.sorter for pair in self._pairs]:
+            sorter.on_confirmed = self._save
 
-        def tick() -> None:
-            on_progress([_progress(lane, plan, clock) for lane in lanes.values()])
-
-        # The cases finish whatever the budget, or a known issue could come out as new.
-        finished = finished and drive([*lanes.values(), *pairs], plan.jobs, clock, tick)
+    def _test(self) -> bool:
+        plan, feed, lanes = self._plan, self._feed, [*self._lanes.values(), *self._pairs]
+        # These finish whatever the budget, or an old finding could come out as new.
+        if not (self._drive(self._standing.errands, None) and self._drive(lanes, None)):
+            return False
         feed.end = None if plan.programs is None else feed.cases + plan.programs
-        clock.allow(None if plan.minutes is None else plan.minutes * 60)
-        finished = finished and drive([*lanes.values(), *pairs], plan.jobs, clock, tick)
-        tick()
-    errors |= {pair.new: pair.error for pair in pairs if pair.error}
-    results = [
-        collecting.target_result(
-            lanes[target], feed.cases, lanes[target].error or errors.get(target)
+        return self._drive(lanes, None if plan.minutes is None else plan.minutes * 60)
+
+    def _follow_up(self, say: Callable[[str], None]) -> bool:
+        self._save()
+        self._standing.question(say)
+        run = self._results()
+        findings = [each for each in run.findings if each.status != "fixed"]
+        findings.sort(key=lambda it: (it.status != "new", it.status != "first-seen"))
+        clock = Clock()
+        clock.allow(max((clock.start - self._clock.start) * _FOLLOWUP_SHARE, _FOLLOWUP_SECONDS))
+        errands = self._followups.errands(findings)
+        if not drive(errands, self._plan.jobs, clock, lambda: None):
+            return False
+        for error in filter(None, (each.error for each in errands)):
+            say(f"the findings were not all tried on the other targets: {error}")
+        if self._plan.bisect:
+            self._save()
+            self._followups.bisect(run.new_findings, say)
+        return True
+
+    def _drive(self, lanes: Sequence[Lane], seconds: float | None) -> bool:
+        self._clock.allow(seconds)
+        finished = drive(lanes, self._plan.jobs, self._clock, self._tick)
+        self._tick()
+        for target in self._lanes:
+            target.revive()
+        return finished
+
+    def _tick(self) -> None:
+        if time.monotonic() - self._saved > _SAVE_SECONDS:
+            self._save()
+        self._on_progress([self._progress(lane) for lane in self._lanes.values()])
+
+    def _save(self) -> None:
+        if self._on_results is not None:
+            with self._saving:
+                self._on_results(self._results())
+                self._saved = time.monotonic()
+
+    def _progress(self, lane: TargetLane) -> Progress:
+        plan, spent = self._plan, time.monotonic() - self._clock.start
+        by_count = lane.settled / (len(plan.cases) + plan.programs) if plan.programs else 0
+        by_time = spent / (plan.minutes * 60) if plan.minutes else 0
+        found = len(lane.findings.sorter.groups)
+        return Progress(lane.target.label, lane.settled, min(max(by_count, by_time), 1), found)
+
+    def _results(self) -> Run:
+        plan, targets = self._plan, [self._target_result(each) for each in self._targets]
+        findings = [
+            self._followups.added_to(finding)
+            for target, lane in self._lanes.items()
+            for finding in self._standing.findings(lane, self._targets.index(target) + 1)
+        ]
+        return Run(
+            seed=plan.stream.seed,
+            programs=max((each.programs for each in targets), default=0),
+            targets=targets,
+            findings=findings,
+            changes=self._standing.changes(findings),
+            gatherdiff=importlib.metadata.version("gatherdiff"),
+            platform=f"{platform.system()} {platform.machine()}",
+            started=self._started.isoformat(timespec="seconds"),
+            seconds=round(time.monotonic() - self._start, 1),
+            cases=self._feed.cases,
+            only=list(plan.stream.only),
+            interrupted=not self._finished,
+            id=self._id,
+            baseline=str(plan.baseline.folder) if plan.baseline else None,
+            strict=plan.strict,
         )
-        if target in lanes
-        else collecting.failed_target(target, errors[target])
-        for target in targets
-    ]
-    return Run(
-        seed=plan.stream.seed,
-        programs=max((result.programs for result in results), default=0),
-        targets=results,
-        findings=[
-            finding
-            for target, lane in lanes.items()
-            for finding in collecting.findings(lane, targets.index(target) + 1)
-        ],
-        changes=[change for pair in pairs for change in collecting.changes(pair)],
-        gatherdiff=importlib.metadata.version("gatherdiff"),
-        platform=f"{platform.system()} {platform.machine()}",
-        started=started.isoformat(timespec="seconds"),
-        seconds=round(time.monotonic() - start, 1),
-        cases=feed.cases,
-        only=list(plan.stream.only),
-        interrupted=not finished,
-    )
 
-
-def _start(
-    targets: list[Target], stack: contextlib.ExitStack, on_message: Callable[[str], None]
-) -> tuple[dict[Target, str], bool]:
-    """Why each target that did not start did not, and False if Ctrl-C cut this short."""
-    errors = {target: f"{target.label} was interrupted before it started" for target in targets}
-    try:
-        for target in targets:
-            on_message(f"{target.label}: starting")
-            try:
-                stack.enter_context(target).start(on_message)
-                del errors[target]
-            except RunError as error:
-                errors[target] = str(error)
-    except KeyboardInterrupt:
-        return errors, False
-    return errors, True
+    def _target_result(self, target: Target) -> TargetResult:
+        if target not in self._lanes:
+            return collecting.failed_target(target, self._errors[target])
+        lane, replay = self._lanes[target], self._standing.replays.get(target)
+        others = [replay, *(pair for pair in self._pairs if pair.new is target)]
+        error = next((each.error for each in (lane, *others) if each and each.error), None)
+        return collecting.target_result(lane, self._feed.cases, error, replay)
 
 
 def _neighbours(targets: list[Target]) -> list[tuple[Target, Target]]:
@@ -123,10 +219,3 @@ def _neighbours(targets: list[Target]) -> list[tuple[Target, Target]]:
             pairs.append((latest[key], target))
         latest[key] = target
     return pairs
-
-
-def _progress(lane: TargetLane, plan: Plan, clock: Clock) -> Progress:
-    by_count = lane.settled / (len(plan.cases) + plan.programs) if plan.programs else 0
-    by_time = (time.monotonic() - clock.start) / (plan.minutes * 60) if plan.minutes else 0
-    found = len(lane.findings.sorter.groups)
-    return Progress(lane.target.label, lane.settled, min(max(by_count, by_time), 1), found)

@@ -1,8 +1,10 @@
 """Defaults from `[tool.gatherdiff]` in the nearest `pyproject.toml`."""
 
+import os
 import tomllib
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -10,19 +12,41 @@ from gatherdiff.errors import UsageError
 from gatherdiff.language.source import nearest
 
 _PLURALS = {"target": "targets"}
+_PATHS = ("out", "baseline", "history")
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     targets: list[str] = []
     programs: Annotated[int, msgspec.Meta(ge=0)] | None = None
     minutes: Annotated[float, msgspec.Meta(gt=0)] | None = None
-    seed: int = 0
+    seed: int | Literal["date"] = 0
     cases: list[str] = []
     no_cases: bool = False
     only: list[str] = []
     jobs: Annotated[int, msgspec.Meta(ge=1)] | None = None
     memory: float | None = None
     out: str | None = None
+    baseline: str | None = None
+    strict: bool = False
+    bisect: bool = False
+    history: str | None = None
+
+    def overridden(self, **given: Any) -> "Settings":
+        """With options in the place of their settings, unless they are None, False or empty."""
+        given = {
+            name: msgspec.to_builtins(value, enc_hook=os.fspath)
+            for name, value in given.items()
+            if value is not False and value not in (None, [], ())
+        }
+        if given.keys() & {"programs", "minutes"}:
+            given = {"programs": None, "minutes": None} | given
+        if given.get("no_cases"):
+            given = {"cases": []} | given
+        return msgspec.structs.replace(self, **given)
+
+    @property
+    def seed_number(self) -> int:
+        return int(datetime.now(UTC).strftime("%Y%m%d")) if self.seed == "date" else self.seed
 
 
 def load(start: Path) -> Settings:
@@ -39,7 +63,7 @@ def load(start: Path) -> Settings:
     return msgspec.structs.replace(
         settings,
         cases=[str(path.parent / each) for each in settings.cases],
-        out=settings.out and str(path.parent / settings.out),
+        **{name: str(path.parent / it) for name in _PATHS if (it := getattr(settings, name))},
     )
 
 

@@ -6,8 +6,10 @@ import sys
 import typer
 
 from gatherdiff.cli.accept import accept
+from gatherdiff.cli.bisect import bisect
 from gatherdiff.cli.check import check
 from gatherdiff.cli.generate import generate
+from gatherdiff.cli.report import history, report
 from gatherdiff.cli.run import run
 from gatherdiff.cli.targets import targets
 from gatherdiff.errors import GatherdiffError
@@ -19,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run, check, generate, accept, targets):
+for command in (run, check, bisect, generate, report, history, accept, targets):
     app.command()(command)
 
 

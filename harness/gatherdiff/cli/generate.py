@@ -22,8 +22,8 @@ def generate(
     from gatherdiff.generate.stream import Stream
     from gatherdiff.language.printer import show
 
-    settings = load(Path.cwd())
-    stream = Stream(settings.seed if seed is None else seed, operations(only or settings.only))
+    settings = load(Path.cwd()).overridden(seed=options.seed(seed), only=only)
+    stream = Stream(settings.seed_number, operations(settings.only))
     for number in range(programs):
         text = show(stream[number])
         typer.echo(json.dumps({"program": text}) if as_json else text)

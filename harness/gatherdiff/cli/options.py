@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from gatherdiff.errors import UsageError
+
 Targets = Annotated[
     list[str] | None,
     typer.Option(
@@ -14,7 +16,8 @@ Targets = Annotated[
     ),
 ]
 Seed = Annotated[
-    int | None, typer.Option(metavar="S", help="Chooses the stream of programs. [default: 0]")
+    str | None,
+    typer.Option(metavar="S", help="A number, or `date`. Chooses the programs. [default: 0]"),
 ]
 Only = Annotated[
     list[str] | None,
@@ -24,3 +27,15 @@ Only = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+Text = Annotated[str | None, typer.Option("-c", metavar="TEXT", help="A program.")]
+
+
+def seed(text: str | None) -> int | str | None:
+    try:
+        return None if text is None else ("date" if text.lower() == "date" else int(text))
+    except ValueError:
+        raise UsageError(f"--seed {text}: give a whole number, or date") from None
+
+
+def say(message: str) -> None:
+    typer.echo(message, err=True)

@@ -39,6 +39,10 @@ class Bars:
                 self.message(f"{each.target}: {each.fraction:.0%}, {state}")
                 self._logged = time.monotonic()
 
+    def stop(self) -> None:
+        if self._bars.live.is_started:
+            self._bars.stop()
+
     def __enter__(self) -> "Bars":
         self._bars.start()
         return self
@@ -46,4 +50,4 @@ class Bars:
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:
-        self._bars.stop()
+        self.stop()

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from gatherdiff.cli import options
+
 
 def targets(
     remove: Annotated[
@@ -29,7 +31,7 @@ def _remove(texts: list[str]) -> None:
     from gatherdiff.targets.spec import parse_spec
 
     for spec in [parse_spec(text) for text in texts]:
-        for environment in environments.remove(spec, lambda line: typer.echo(line, err=True)):
+        for environment in environments.remove(spec, options.say):
             typer.echo(f"Removed {environment}")
 
 

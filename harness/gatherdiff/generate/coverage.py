@@ -5,6 +5,7 @@ Unlike the features of triage, these are cheap enough to find for every program.
 
 import contextlib
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -39,6 +40,7 @@ def traits(expected: Expected) -> dict[int, frozenset[str]]:
     makers: dict[Array, Step] = {}
     used: set[Array] = set()
     behind_bases = {step.x for step in expected.steps if step.op == "base"}
+    flaws = ("invalid", f"invalid: {precondition(expected.error)}") if expected.error else ()
     found = {}
     for number, (step, result) in enumerate(zip(expected.steps, expected.results, strict=True)):
         known = expected.undefined is None and not holds_missing(tuple(step.arguments.values()))
@@ -53,7 +55,7 @@ def traits(expected: Expected) -> dict[int, frozenset[str]]:
                     *_of_origins(step, makers),
                     *[Edge.REUSED_INDEX] * (not used.isdisjoint(indices)),
                     *[Edge.THROUGH_VIEW] * (result in behind_bases),
-                    *["invalid"] * (not isinstance(result, Array)),
+                    *(() if isinstance(result, Array) else flaws),
                     *[Edge.USED] * (number + 1 < len(expected.steps)),
                     *_of_use(result, expected.steps[number + 1 :]),
                 )
@@ -67,6 +69,11 @@ def traits(expected: Expected) -> dict[int, frozenset[str]]:
 def pairs(subject: str, found: Iterable[str]) -> Iterator[Pair]:
     """Of some traits, with each other and with an operation or a spelling."""
     return itertools.combinations(sorted((subject, *found)), 2)
+
+
+def precondition(error: str) -> str:
+    """The oracle's message for an invalid call, less its sizes."""
+    return " ".join(re.sub(r"[(\[].*?[)\]]|-?\b\d+|[^\w\s]", "", error).split())
 
 
 def _of_array(x: Array) -> Iterator[str]:

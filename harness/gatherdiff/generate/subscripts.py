@@ -90,6 +90,8 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
             part = _slice(draw, limit)
         elif kind == "int":
             part = int(operands.places(draw, (), limit, None, loose))
+            # People count from the end far more often with an int than in an array.
+            part -= limit * (0 <= part < limit and draw.chance(20))
         else:
             part, common = _index(draw, limit, common, kind == "list", loose)
         parts.append(part)

@@ -1,5 +1,6 @@
 """Outcomes and expectations, as text for people and as JSON."""
 
+import itertools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -42,6 +43,12 @@ def describe_outcome(outcome: Outcome, gradients: bool = True) -> str:
         )
         lines.append(f"{kind}: {outcome.error}")
     return "\n".join(lines + [f"the input {name} was changed" for name in outcome.mutated])
+
+
+def beside_arrays(description: str) -> str:
+    """What is left of the description of an outcome with a result, once its arrays are drawn."""
+    lines = description.splitlines()[1:]
+    return "\n".join(itertools.dropwhile(lambda line: line.startswith("gradient of "), lines))
 
 
 def _brief(data: Data) -> str:

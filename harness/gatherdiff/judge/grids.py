@@ -31,6 +31,10 @@ class Grid(msgspec.Struct, frozen=True):
     shape: tuple[int, ...]
     rows: list[Row]
 
+    @property
+    def is_cut(self) -> bool:
+        return sum(len(row.cells) for row in self.rows) < math.prod(self.shape)
+
 
 class Comparison(msgspec.Struct, frozen=True):
     # "output", or "gradient of x".

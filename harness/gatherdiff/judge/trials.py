@@ -59,7 +59,9 @@ def jobs_for(subject: Subject, build: Build) -> list[Job]:
 
 
 def judged(subject: Subject, job: Job, outcome: Outcome, build: Build) -> Trial:
-    judgment = judge(subject.program, subject.expected, job.lowered, outcome, build.rules)
+    judgment = judge(
+        subject.program, subject.expected, job.lowered, outcome, build.rules, build.mode.prunes
+    )
     return Trial(subject, job, outcome, judgment)
 
 

@@ -53,14 +53,19 @@ class Judgment:
 
 
 def judge(
-    program: Program, expected: Expected, lowered: Lowered, outcome: Outcome, rules: Sequence[Rule]
+    program: Program,
+    expected: Expected,
+    lowered: Lowered,
+    outcome: Outcome,
+    rules: Sequence[Rule],
+    prunes: bool = False,
 ) -> Judgment:
     if not outcome.death and expected.undefined is None and mismatch(expected, outcome) is None:
         return Judgment(Verdict.AGREES, expected)
     promised = promise(program, lowered.spellings, rules)
     expected, explaining = promised.expected, tuple(dict.fromkeys(promised.changed))
     verdict = Verdict(outcome.death) if outcome.death else mismatch(expected, outcome)
-    if verdict is Verdict.REJECTS and (excuse := _excuse(promised, lowered, outcome)):
+    if verdict is Verdict.REJECTS and (excuse := _excuse(promised, lowered, outcome, prunes)):
         verdict, explaining = None, (excuse,)
     if verdict is not None:
         lenient = bool(promised.may_raise) and verdict is not Verdict.REJECTS
@@ -100,10 +105,12 @@ def wrong_gradients(expected: Expected, outcome: Outcome) -> list[str]:
     return misshapen or list(expected.gradients.wrong(outcome.grads))
 
 
-def _excuse(promised: Promise, lowered: Lowered, outcome: Outcome) -> Rule | None:
+def _excuse(promised: Promise, lowered: Lowered, outcome: Outcome, prunes: bool) -> Rule | None:
     """A rule that allows this error. It must be about the statement that raised."""
     if outcome.values is not None:
-        return next(iter(promised.backward_may_raise), None)
+        last = len(lowered.lines) - 1
+        pruned = [rule for number, rule in promised.may_raise.items() if prunes and number < last]
+        return next(iter(promised.backward_may_raise + pruned), None)
     for number, rule in promised.may_raise.items():
         if outcome.line in (None, lowered.lines[number]):
             return rule

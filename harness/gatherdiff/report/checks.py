@@ -4,14 +4,18 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from packaging.version import Version
+
 from gatherdiff.campaign.checking import Checked
+from gatherdiff.campaign.results import Bisection
+from gatherdiff.judge.changes import change
 from gatherdiff.judge.descriptions import (
     describe_expected,
     describe_outcome,
     expected_json,
     outcome_json,
 )
-from gatherdiff.judge.trials import Subject
+from gatherdiff.judge.trials import Subject, Trial
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.printer import show
 from gatherdiff.report.text import labelled, printable
@@ -36,16 +40,33 @@ def check_summary(subject: Subject, results: Sequence[Checked]) -> str:
     return printable("\n".join(lines)) + "\n"
 
 
+def bisection_summary(found: Bisection, before: Trial | None, after: Trial) -> str:
+    kind = before and change(before, after)
+    name, via = after.job.build.adapter.name, ", ".join(after.label)
+    lines = [f"{name} {found.first_new} is the first release with the new outcome."]
+    lines += [labelled("via", via)] if via else []
+    lines += [labelled("change", kind)] if kind else []
+    for version, trial in ((found.last_old, before), (found.first_new, after)):
+        lines.append(f"{version}: {trial.verdict if trial else Verdict.UNSUPPORTED}")
+        lines += [labelled("actual", describe_outcome(trial.outcome))] if trial else []
+    if found.skipped:
+        lines.append(f"Skipped, as they cannot be installed or started: {', '.join(found.skipped)}")
+    low, high = Version(found.last_old or "0"), Version(found.first_new)
+    if unsure := [each for each in found.skipped if low < Version(each) < high]:
+        lines.append(f"So the change may also have come in {' or '.join(unsure)}.")
+    return printable("\n".join(lines))
+
+
 def check_json(subject: Subject, results: Sequence[Checked]) -> str:
     record = {
         "program": show(subject.program),
         "oracle": expected_json(subject.expected),
-        "results": [_result(checked) for checked in results],
+        "results": [result_json(checked) for checked in results],
     }
     return json.dumps(record, allow_nan=False)
 
 
-def _result(checked: Checked) -> dict[str, Any]:
+def result_json(checked: Checked) -> dict[str, Any]:
     result = {
         "target": checked.target.label,
         "verdict": checked.verdict,

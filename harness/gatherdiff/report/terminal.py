@@ -4,8 +4,10 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from gatherdiff.campaign.results import Change, Finding, Run, TargetResult
-from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.campaign.history import Seen
+from gatherdiff.campaign.results import Finding, Run, TargetResult
+from gatherdiff.report import phrases
+from gatherdiff.report.phrases import Item, many
 from gatherdiff.report.text import labelled, printable
 
 # After this many, findings and changes get one line each.
@@ -13,54 +15,54 @@ _IN_FULL = 10
 
 
 def run_summary(run: Run, folder: Path) -> str:
-    new: list[Finding | Change] = [*run.new_changes, *run.new_findings]
-    lines = [line for item in new[:_IN_FULL] for line in _in_full(item, folder)]
-    lines += [_heading(item) for item in new[_IN_FULL:]]
-    good: list[Finding | Change] = [each for each in run.findings if each.status == "fixed"]
-    good += [each for each in run.changes if each.kind == "fix"]
-    lines += [_heading(item) for item in good]
+    sections = phrases.sections(run)
+    unseen = sections.get("new", []) + sections.get("first-seen", [])
+    lines = [line for item in unseen[:_IN_FULL] for line in in_full(run, item, folder)]
+    lines += map(heading, unseen[_IN_FULL:] + sections.get("fixed", []))
     lines += [""] * bool(lines and lines[-1])
-    lines += [_counts(target) for target in run.targets]
-    known = sum(each.status == "known" for each in run.findings)
-    known += sum(each.status == "known" for each in run.changes)
-    totals = (
-        f"{_many(len(run.new_findings), 'new finding')}, "
-        f"{_many(len(run.new_changes), 'new change')}, "
-        f"{known} known, {len(good)} fixed (seed {run.seed}, {run.seconds:.0f} s)."
-    )
-    lines += ["", "Interrupted. " * run.interrupted + totals, f"Report: {folder / 'index.html'}"]
+    lines += map(_counts, run.targets)
+    findings = sum(isinstance(each, Finding) for each in sections.get("new", []))
+    others = ["first-seen", "persisting"] * bool(run.baseline) + ["known", "fixed"]
+    totals = [
+        many(findings, "new finding"),
+        many(len(sections.get("new", [])) - findings, "new change"),
+        *(f"{len(sections.get(name, []))} {name}" for name in others),
+    ]
+    last = f"{', '.join(totals)} (seed {run.seed}, {run.seconds:.0f} s)."
+    lines += ["", "Interrupted. " * run.interrupted + last, f"Report: {folder / 'index.html'}"]
     return printable("\n".join(lines))
 
 
-def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _heading(item: Finding | Change) -> str:
-    if isinstance(item, Change):
-        return f"{item.id}  {item.kind}  {item.old} -> {item.new}  {item.title}"
-    label = "fixed" if item.status == "fixed" else item.verdict
-    others = sorted({each.symptom for each in item.variants} - {item.verdict})
+def heading(item: Item) -> str:
+    if isinstance(item, Finding) and item.status == "fixed":
+        return f"{item.id}  fixed  {item.target}  {item.title}"
+    label = item.symptom + " (first-seen)" * (item.status == "first-seen")
+    others = sorted({each.symptom for each in item.variants} - {item.symptom})
     also = f" (also {', '.join(others)})" if others else ""
-    return f"{item.id}  {label}  {item.target}  {item.title}{also}"
+    return f"{item.id}  {label}  {phrases.where(item)}  {item.title}{also}"
 
 
-def _in_full(item: Finding | Change, folder: Path) -> Iterator[str]:
-    yield _heading(item)
+def in_full(run: Run, item: Item, folder: Path | None = None) -> Iterator[str]:
+    yield heading(item)
     yield textwrap.indent(item.program.rstrip(), "    ")
-    if isinstance(item, Change):
-        yield from (labelled("before", item.before), labelled("after", item.after))
-    else:
-        yield from (labelled("expected", item.expected), labelled("actual", item.actual))
-        yield labelled("script", str(folder / (item.repro or "")))
+    yield from (labelled(*side) for side in phrases.sides(item))
+    if since := phrases.since(run, item):
+        yield labelled("when", since)
+    if folder is not None and isinstance(item, Finding) and item.repro:
+        yield labelled("script", str(folder / item.repro))
     yield ""
 
 
+def seen_summary(seen: Seen) -> str:
+    first, last = (each[:16].replace("T", " ") for each in (seen.first_seen, seen.last_seen))
+    lines = [
+        f"{seen.id}  {seen.symptom}  {seen.status}  {' '.join(seen.title.split())}",
+        labelled("seen", f"{first} to {last} UTC, in {many(seen.runs, 'run')}"),
+        labelled("on", f"{', '.join(seen.targets)}: {', '.join(seen.versions)}"),
+    ]
+    return printable("\n".join(lines))
+
+
 def _counts(target: TargetResult) -> str:
-    if target.version is None:
-        return f"{target.target}: did not start"
-    version = "" if target.version in target.target else f" ({target.version})"
-    ordered = sorted(target.counts.items(), key=lambda pair: Verdict(pair[0]).is_finding)
-    counts = [f"{count:,} {verdict}" for verdict, count in ordered]
-    counts += [f"{target.skipped:,} skipped"] * bool(target.skipped)
-    return f"{target.target}{version}: {', '.join(counts) or 'no program ran'}"
+    named = target.version is None or target.version in target.target
+    return f"{target.target}{'' if named else f' ({target.version})'}: {phrases.tally(target)}"

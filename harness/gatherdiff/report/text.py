@@ -2,12 +2,12 @@
 
 import re
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """With control characters written out, so that they reach no terminal or page."""
-    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+    """With control characters, and others that XML or UTF-8 cannot hold, written out."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def fenced(text: str, language: str = "text") -> str:
@@ -18,7 +18,7 @@ def fenced(text: str, language: str = "text") -> str:
 
 def inline(text: str) -> str:
     """One line of Markdown that renders as exactly this text."""
-    return re.sub(r"([\\`*_\[\]<>|#&~@])", r"\\\1", printable(" ".join(text.split())))
+    return re.sub(r"([\\`*_\[\]<>|#&~@$])", r"\\\1", printable(" ".join(text.split())))
 
 
 def labelled(label: str, text: str, most: int = 6) -> str:

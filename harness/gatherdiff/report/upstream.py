@@ -25,6 +25,7 @@ def upstream_report(run: Run, finding: Finding) -> str:
         f"Python {target.python}, NumPy {target.numpy}",
         f"{run.platform}, CPU",
     )
+    other = [f"{each.version}: {each.verdict}" for each in finding.releases]
     basis = [f"- {inline(title)} <{link}>" for title, link in finding.rules]
     sections = [
         f"# {inline(finding.title)}",
@@ -37,5 +38,6 @@ def upstream_report(run: Run, finding: Finding) -> str:
         fenced(finding.actual),
         "## Versions",
         "\n".join(f"- {inline(line)}" for line in versions),
+        *[f"By release: {inline('; '.join(other))}."] * (len(other) > 1),
     ]
     return "\n\n".join(sections) + "\n"

@@ -20,7 +20,7 @@ _FORM = "write NAME[==VERSION | @PYTHON][:MODE[+MODE]], such as torch==1.5.1 or 
 
 @dataclass(frozen=True)
 class Spec:
-    """A target as the user asked for it. At most one of `version`, `python` and `channel` is set."""
+    """A target as it was asked for. At most one of `version`, `python` and `channel` is set."""
 
     text: str
     name: str

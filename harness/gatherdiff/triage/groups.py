@@ -3,12 +3,14 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from gatherdiff.adapters.adapter import Adapter
 from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.triage.kinship import Likeness, covers, resembles
 from gatherdiff.triage.probes import DamageProbe, Sighting
+from gatherdiff.triage.reproducers import reproducer
 
 _SYMPTOMS: list[str] = [*Verdict, *ChangeKind]
 
@@ -47,6 +49,11 @@ class Group:
     title: str | None = None
     # Whether a program that shows it is known to have passed on the baseline.
     regressed: bool = False
+
+    @cached_property
+    def script(self) -> str:
+        """The reproducer of a finding."""
+        return reproducer(self.example.trials, self.example.trials[0].job.build)
 
 
 def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[Group]]]:

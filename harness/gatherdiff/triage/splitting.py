@@ -12,6 +12,7 @@ from gatherdiff.triage.probes import Probe, Sighting
 
 @dataclass(frozen=True)
 class Split:
+    # The call, alone or else after those that lead up to it.
     single: Sighting
     # The program without that call, if it still fails.
     rest: Sighting | None
@@ -20,7 +21,7 @@ class Split:
 
 
 def split(probe: Probe, whole: Sighting) -> Split | None:
-    """None if no call fails alone, or if the program is no more than one call."""
+    """None if only the whole program fails, or if the program is no more than one call."""
     subject = whole.pinned().subject
     steps, working = subject.expected.steps, editing.working_calls(subject)
     numbers = [number for number in working if OPERATIONS[steps[number].op].indexes]
@@ -43,6 +44,11 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
             # A wrong result can upset the calls after it, but the last call has no such excuse.
             differs = number == working[-1] and single.symptom != whole.symptom
             return Split(single, rest, hides_more=differs and rest is None)
+    # A call may fail only after others, as on an array whose size is known at run time.
+    for number in numbers:
+        start = editing.ending_at(subject, number) if working[0] < number < working[-1] else None
+        if single := _failing(probe, start, whole.spelling_at(number)):
+            return Split(single, None)
     return None
 
 

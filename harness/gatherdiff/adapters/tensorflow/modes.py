@@ -82,6 +82,7 @@ def _graph(options: str, reduction_runs: int) -> Mode:
         backward=partial(_backward, options),
         deadline=30,
         warm_up="sizes",
+        prunes=True,
         slow=True,
         reduction_runs=reduction_runs,
     )

@@ -6,11 +6,11 @@ scalar is also a mask. So a step can always be made plainer without gaining a fe
 """
 
 import contextlib
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 
 import numpy as np
 
+from gatherdiff.generate.coverage import precondition
 from gatherdiff.oracle.arrays import Invalid, Refused, Undetermined
 from gatherdiff.oracle.indices import indices
 from gatherdiff.oracle.steps import NotKnown, Step
@@ -109,7 +109,7 @@ def flaw(step: Step) -> str | None:
     try:
         step.evaluate()
     except Invalid as error:
-        words = re.sub(r"[(\[].*?[)\]]|-?\b\d+|[^\w\s]", "", str(error)).split()
+        words = precondition(str(error)).split()
         bounds = "bounds" in words or "empty" in words
         if bounds and any(index.out_of_range for index in indices(step)):
             return _OUT_OF_RANGE

@@ -17,6 +17,7 @@ CONTRACT = (
     *keys.RULES,
     *behavior.RULES,
     *xla.RULES,
+    dtypes.INDEX,
     *segments.RULES,
     *ranges.RULES,
     *ranks.RULES,

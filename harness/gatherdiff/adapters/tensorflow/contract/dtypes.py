@@ -62,14 +62,16 @@ def _real_part(step: Step) -> Step | None:
 
 _MIXED = 'x = arange((2,), "float32")\ny = arange((2,), "int64")\n'
 
+# Other rules may give an index a wider dtype, so this one comes before them.
+INDEX = Rule(
+    title="An index must be int32 or int64, which an empty list is not.",
+    on=("take", "take_along_axis", "put", "put_along_axis", *BY_COORDINATES),
+    decide=lambda step: _dtype(step.index) not in ("int32", "int64"),
+    link=f"{API}/gather",
+    example='x = arange((3,), "float32")\ni = array([1], "int8")\nout = take(x, i, 0)',
+)
+
 RULES = (
-    Rule(
-        title="An index must be int32 or int64, which an empty list is not.",
-        on=("take", "take_along_axis", "put", "put_along_axis", *BY_COORDINATES),
-        decide=lambda step: _dtype(step.index) not in ("int32", "int64"),
-        link=f"{API}/gather",
-        example='x = arange((3,), "float32")\ni = array([1], "int8")\nout = take(x, i, 0)',
-    ),
     Rule(
         title="A 16-bit index may be taken, but then there may be no gradient.",
         on=("take", *BY_COORDINATES),

@@ -1,0 +1,33 @@
+"""The `bisect` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gatherdiff.cli import options
+from gatherdiff.errors import UsageError
+
+
+def bisect(
+    spec: Annotated[str, typer.Option("--target", "-t", metavar="NAME[:MODE]")],
+    old: Annotated[str, typer.Option(metavar="VERSION", help="A release before the change.")],
+    new: Annotated[str, typer.Option(metavar="VERSION", help="A release after it.")],
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A case file.")] = None,
+    text: options.Text = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find the release in which a program's outcome changed, for better or worse."""
+    import msgspec
+
+    from gatherdiff.campaign import bisecting
+    from gatherdiff.judge.trials import Subject
+    from gatherdiff.language.files import read_case
+    from gatherdiff.language.parser import parse
+    from gatherdiff.report.checks import bisection_summary
+
+    if (file is None) == (text is None):
+        raise UsageError("give a case file or -c TEXT, and not both")
+    subject = Subject.of(read_case(file) if file else parse(text or ""))
+    found, before, after = bisecting.bisect(subject, spec, old, new, options.say)
+    typer.echo(msgspec.json.encode(found) if as_json else bisection_summary(found, before, after))

@@ -1,0 +1,88 @@
+"""What every report says in the same words."""
+
+from gatherdiff.campaign.results import Change, Finding, Run, TargetResult
+from gatherdiff.judge.verdicts import Verdict
+
+Item = Finding | Change
+
+# In the order in which they are shown, each with its heading and what it means.
+SECTIONS = {
+    "new": ("New", ""),
+    "first-seen": (
+        "First seen",
+        "The baseline did not have these, and nothing shows that it would have passed. "
+        "They may be old bugs that this seed met by luck.",
+    ),
+    "fixed": ("Fixed", "Their programs ran again, and passed."),
+    "persisting": ("Persisting", "The baseline had these too."),
+    "known": ("Known", "A case file records each of these."),
+}
+
+
+def many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def section(item: Item) -> str:
+    return "fixed" if item.symptom == "fix" else item.status
+
+
+def sections(run: Run) -> dict[str, list[Item]]:
+    """Those that are not empty."""
+    found = {name: [each for each in run.items if section(each) == name] for name in SECTIONS}
+    return {name: items for name, items in found.items() if items}
+
+
+def headline(run: Run) -> str:
+    by_status = sections(run)
+    new, unsure = by_status.get("new", []), len(by_status.get("first-seen", []))
+    findings = sum(isinstance(each, Finding) for each in new)
+    counts = {"new finding": findings, "new change": len(new) - findings}
+    parts = [many(count, noun) for noun, count in counts.items() if count]
+    parts = parts or ["The run did not finish" if run.exit_status == 3 else "Nothing new"]
+    return ", ".join(parts + [f"{unsure:,} first seen"] * bool(unsure))
+
+
+def where(item: Item) -> str:
+    if isinstance(item, Finding):
+        return item.target
+    return f"{item.old}{f' of the baseline ({item.baseline})' * bool(item.baseline)} -> {item.new}"
+
+
+def since(run: Run, item: Item) -> str:
+    """As much as is known of when it began."""
+    if isinstance(item, Finding) and (found := item.bisection):
+        skipped = f"; skipped {', '.join(found.skipped)}" * bool(found.skipped)
+        if found.last_old is None:
+            return f"as far back as {found.first_new}{skipped}"
+        return f"since {found.first_new}, and not in {found.last_old}{skipped}"
+    if item.first_seen and item.first_seen < run.started:
+        return f"first seen on {item.first_seen[:10]}"
+    if isinstance(item, Finding) and item.status != "fixed":
+        passing = [each for each in item.releases if passes(each.verdict)]
+        if earlier := next((each for each in passing if each.source == "baseline"), None):
+            return f"passed in the baseline, on {earlier.version}"
+        if passing:
+            return f"passes on {', '.join(each.version for each in passing)}"
+    return ""
+
+
+def passes(verdict: str) -> bool:
+    return not Verdict(verdict).is_finding and verdict != Verdict.UNSUPPORTED
+
+
+def tally(target: TargetResult) -> str:
+    """Its programs by verdict."""
+    if target.version is None:
+        return "did not start"
+    ordered = sorted(target.counts.items(), key=lambda pair: Verdict(pair[0]).is_finding)
+    counts = [f"{count:,} {verdict}" for verdict, count in ordered]
+    counts += [f"{target.skipped:,} skipped"] * bool(target.skipped)
+    counts += [f"{target.replayed:,} from the baseline"] * bool(target.replayed)
+    return ", ".join(counts) or "no program ran"
+
+
+def sides(item: Item) -> list[tuple[str, str]]:
+    if isinstance(item, Change):
+        return [("before", item.before), ("after", item.after)]
+    return [("expected", item.expected), ("actual", item.actual)]
