@@ -26,7 +26,7 @@ CONTEXT = (
     *(
         f"{operand} is a {kind}"
         for operand in dict.fromkeys(_OPERANDS.values())
-        for kind in ("constant", "view", "result")
+        for kind in ("constant", "view", "selection", "result")
     ),
 )
 
@@ -37,10 +37,26 @@ def _origins(subject: Subject, number: int) -> dict[str, str]:
     for parameter, operand in _OPERANDS.items():
         for each in as_tuple(step.get(parameter)):
             if (op := editing.origin(subject, each)) is not None:
-                constant = OPERATIONS[op].family is Family.INPUT
-                kind = "constant" if constant else "view" if op in (*VIEWS, "getitem") else "result"
-                found[f"{operand} is a {kind}"] = parameter
+                found[f"{operand} is a {_kind(op)}"] = parameter
     return found
+
+
+def _kind(op: str) -> str:
+    """The size of a selection is known only at run time."""
+    if OPERATIONS[op].family is Family.INPUT:
+        return "constant"
+    return (
+        "view" if op in (*VIEWS, "getitem") else "selection" if op == editing.MASKED else "result"
+    )
+
+
+def as_results(subject: Subject, number: int) -> Iterator[Program]:
+    """Programs in which a view or a selection is a plain result, which may be all that it takes."""
+    step = subject.expected.steps[number]
+    for name, parameter in _origins(subject, number).items():
+        if name.endswith(("view", "selection")):
+            renewed = editing.renewed(step, parameter)
+            yield editing.with_step(subject, number, renewed, keep_origin=False, through="copy")
 
 
 def origin_features(subject: Subject, number: int) -> list[str]:

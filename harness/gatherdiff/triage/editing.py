@@ -27,10 +27,13 @@ from gatherdiff.language.program import (
     with_children,
 )
 from gatherdiff.oracle.arrays import Array
+from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import holds_missing, is_array
-from gatherdiff.oracle.keys import as_tuple
+from gatherdiff.oracle.keys import Role, as_tuple
 from gatherdiff.oracle.steps import Step
 from gatherdiff.triage.tidying import tidy
+
+MASKED = "masked_select"
 
 
 def working_calls(subject: Subject) -> list[int]:
@@ -126,18 +129,35 @@ def ending_at(subject: Subject, number: int) -> Program:
     return tidy(Program(tuple(statements)), subject.program)
 
 
+def used_after(subject: Subject, number: int) -> Program | None:
+    """The program that ends with the plainest use of that call's result."""
+    result, start = subject.expected.results[number], ending_at(subject, number)
+    if not isinstance(result, Array) or result.dtype == "bool":
+        return None
+    use = Statement("#used", call("multiply", a=Name(start.statements[-1].name), b=2))
+    return tidy(Program((*start.statements, use)), subject.program)
+
+
 def origin(subject: Subject, array: Any) -> str | None:
-    """The operation that made an operand: None for an input, or for what is no array."""
+    """The operation that made an operand: None for an input, or for what is no array.
+
+    Any read through a mask counts as `masked_select`.
+    """
     expected = subject.expected
     if not isinstance(array, Array) or any(array is each for each in expected.inputs.values()):
         return None
-    return next(s.op for s, r in zip(expected.steps, expected.results, strict=True) if r is array)
+    step = next(s for s, r in zip(expected.steps, expected.results, strict=True) if r is array)
+    masked = step.op == "getitem" and any(part.role is Role.MASK for part in key_parts(step))
+    return MASKED if masked else step.op
 
 
-def with_step(subject: Subject, number: int, new: Step, keep_origin: bool = True) -> Program:
+def with_step(
+    subject: Subject, number: int, new: Step, keep_origin: bool = True, through: str | None = None
+) -> Program:
     """The program with other arguments at one call.
 
-    An array that replaces a view or a computed array arrives as one too, unless told otherwise.
+    An array that replaces a view or a computed array arrives as one too. Without
+    `keep_origin` it is an input, or else a result of the operation `through`.
     """
     old = subject.expected.steps[number]
 
@@ -145,7 +165,9 @@ def with_step(subject: Subject, number: int, new: Step, keep_origin: bool = True
         was = as_tuple(old.arguments[name])
         items = given.items if isinstance(given, Items) else (given,)
         known = {id(value): node for value, node in zip(was, items, strict=False)}
-        made_by = next(filter(None, (origin(subject, each) for each in was if keep_origin)), None)
+        made_by = next(
+            filter(None, (origin(subject, each) for each in was if keep_origin)), through
+        )
 
         def operand(value: Any) -> Any:
             if isinstance(value, tuple):
@@ -195,6 +217,10 @@ def _arriving(array: Array, made_by: str | None, before: list[Statement]) -> Exp
         same = [k for k in range(data.ndim) if (data == data.take([0], k)).all()] or [0]
         row = data[tuple(slice(1 if k in same else None) for k in range(data.ndim))]
         return call("broadcast_to", x=_input(Array(row), before), shape=data.shape)
+    if made_by == MASKED and data.ndim:
+        longer = np.concatenate([data, np.zeros((1, *data.shape[1:]), data.dtype)])
+        x, mask = _input(Array(longer), before), np.arange(len(longer)) < len(data)
+        return call("getitem", x=x, key=_input(Array(mask), before))
     if made_by != "getitem" and made_by in VIEWS and data.ndim > 1:
         axes = tuple(reversed(range(data.ndim)))
         return call("transpose", x=_input(Array(data.T.copy()), before), axes=axes)

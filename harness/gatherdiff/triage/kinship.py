@@ -39,7 +39,7 @@ class Likeness:
     def of(
         cls, symptom: str, spelling: str, implementation: str, trigger: frozenset[str], error: str
     ) -> "Likeness":
-        names = frozenset(_FIXED.get(name, name) for name in trigger)
+        names = frozenset(it for name in trigger for it in _meanings(name))
         # A message may begin with a stack or with the program's source, and ends with the cause.
         lines = error.strip().splitlines() if symptom == Verdict.REJECTS else []
         place = [None, *_NATIVE_LINE.findall("\n".join(lines))][-1]
@@ -49,6 +49,11 @@ class Likeness:
     @property
     def essence(self) -> frozenset[str]:
         return self.trigger - INCIDENTAL
+
+
+def _meanings(name: str) -> tuple[str, ...]:
+    """A selection has a size that is not known beforehand, as an input of other sizes has."""
+    return (_SECOND_CALL, _OTHER_SIZES) if name.endswith("selection") else (_FIXED.get(name, name),)
 
 
 def covers(main: Likeness, other: Likeness) -> bool:

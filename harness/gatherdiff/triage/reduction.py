@@ -38,7 +38,9 @@ class Reduction:
         self._repeat([_fewer_calls, *_FEATURE_PASSES])
 
     def shrink(self) -> None:
-        self._repeat([_fewer_calls, _plain_origins, *_SHRINK_PASSES, *_FEATURE_PASSES, _tidied])
+        self._repeat(
+            [_fewer_calls, _plain_origins, _as_results, *_SHRINK_PASSES, *_FEATURE_PASSES, _tidied]
+        )
 
     def trigger(self) -> frozenset[str]:
         """The features without which the program passes, and the way in which it is invalid."""
@@ -101,7 +103,8 @@ class Reduction:
                 continue
             found = _features(subject)
             # A new feature could bring in another bug with the same symptom.
-            plainer = whole or found <= self._features or _flaws(subject) < _flaws(current)
+            plainer = whole or candidates is _as_results
+            plainer = plainer or found <= self._features or _flaws(subject) < _flaws(current)
             if not plainer or _cost(subject, found) >= _cost(current, self._features):
                 continue
             for sighting in self._look(subject, None if whole else self.best.spelling):
@@ -159,6 +162,11 @@ def _plain_origins(subject: Subject) -> Iterator[Program]:
         for feature in context.origin_features(subject, number):
             yield from context.without(subject, number, feature)
         yield from context.renewals(subject, number).values()
+
+
+def _as_results(subject: Subject) -> Iterator[Program]:
+    if (number := editing.suspect(subject)) is not None:
+        yield from context.as_results(subject, number)
 
 
 def _without(name: str, subject: Subject) -> Iterator[Program]:

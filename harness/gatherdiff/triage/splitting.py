@@ -12,7 +12,7 @@ from gatherdiff.triage.probes import Probe, Sighting
 
 @dataclass(frozen=True)
 class Split:
-    # The call, alone or else after those that lead up to it.
+    # The call, alone or else with as little of its chain as it needs.
     single: Sighting
     # The program without that call, if it still fails.
     rest: Sighting | None
@@ -47,8 +47,11 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
     # A call may fail only after others, as on an array whose size is known at run time.
     for number in numbers:
         start = editing.ending_at(subject, number) if working[0] < number < working[-1] else None
-        if single := _failing(probe, start, whole.spelling_at(number)):
-            return Split(single, None)
+        # Or only before others, and then it may not matter which.
+        used = editing.used_after(subject, number) if number != numbers[-1] else None
+        for program in (start, used):
+            if single := _failing(probe, program, whole.spelling_at(number)):
+                return Split(single, None)
     return None
 
 
