@@ -1,5 +1,6 @@
 """Hypothesis strategies, on the generator that runs use."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,11 +11,14 @@ from gatherdiff.errors import UsageError
 from gatherdiff.generate import subscripts
 from gatherdiff.generate.choices import Choices
 from gatherdiff.generate.programs import draw_program, operations
+from gatherdiff.judge.trials import Subject
 from gatherdiff.language.program import Program
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.keys import as_tuple
+from gatherdiff.triage import editing
 
 _STYLES = {"basic": 2, "arrays": 1, "mask": 1, "mixed": 4, "crowded": 2}
+_SELDOM, _MOST_CUT = 30, 3
 
 
 class _Drawn(Choices):
@@ -25,6 +29,14 @@ class _Drawn(Choices):
 
     def integer(self, low: int, high: int) -> int:
         return low + self._draw(st.integers(0, max(high - low, 0)))
+
+    def chance(self, percent: int) -> bool:
+        """To the nearest power of two, from coins, which shrink far quicker than a number does."""
+        rarer = min(percent, 100 - percent)
+        if rarer <= 0:
+            return percent > 0
+        coins = (self._draw(st.booleans()) for _ in range(round(math.log2(100 / rarer))))
+        return all(coins) if percent <= 50 else any(coins)
 
 
 def programs(*, only: str | Sequence[str] = ()) -> st.SearchStrategy[Program]:
@@ -50,7 +62,23 @@ def keys(shape: Sequence[int], *, basic: bool = False) -> st.SearchStrategy[Any]
 
 @st.composite
 def _programs(draw: st.DrawFn, only: tuple[str, ...]) -> Program:
-    return draw_program(_Drawn(draw), only)
+    # Hypothesis cannot take a statement's choices out of a chain, as the later ones depend on them.
+    # So these, which are seldom low until they shrink, take calls out of the finished program.
+    end, *kept = (draw(st.integers(0, _SELDOM)) for _ in range(1 + _MOST_CUT))
+    program = draw_program(_Drawn(draw), only)
+    subject = Subject.of(program)
+    calls = editing.working_calls(subject)
+    ends = [number for number in calls if "via" in subject.expected.steps[number].arguments]
+    if end < len(ends):
+        program = editing.ending_at(subject, ends[end])
+    # From the last but one backwards, since a call that is cut takes those before it along.
+    for place, keep in enumerate(kept):
+        if not keep:
+            subject = Subject.of(program)
+            earlier = editing.working_calls(subject)[::-1]
+            earlier = [number for number in earlier if number < (editing.suspect(subject) or 0)]
+            program = (earlier[place:] and editing.cut(subject, earlier[place])) or program
+    return program
 
 
 @st.composite

@@ -1,9 +1,12 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from commands import gatherdiff, results
+from gatherdiff.campaign.planning import plan
+from gatherdiff.campaign.settings import load
 from planting import TORCH, interpreter
 
 OLD, NEW = "torch==1.5.1", "torch==1.6.0"
@@ -40,6 +43,16 @@ def test_bad_settings_are_named(tmp_path, settings, message):
     assert done.returncode == 2
     assert "pyproject.toml" in done.stderr
     assert message in done.stderr
+
+
+def test_the_nightly_settings_make_a_plan():
+    settings = load(Path(__file__).parents[2] / ".ci" / "nightly")
+    planned = plan(settings, Path(settings.out))
+    assert (len(planned.targets), planned.bisect, planned.stream.seed > 20000000) == (
+        12,
+        True,
+        True,
+    )
 
 
 def test_a_folder_that_is_not_a_run_is_left_alone(tmp_path):

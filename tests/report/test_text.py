@@ -1,55 +1,65 @@
 """Text from users and frameworks stays text."""
 
-from html.parser import HTMLParser
 from pathlib import Path
+from xml.etree import ElementTree
 
 import msgspec
 import pytest
+from markdown_it import MarkdownIt
 
 from gatherdiff.campaign import results
-from gatherdiff.campaign.running import Plan, run
 from gatherdiff.errors import UsageError
-from gatherdiff.language.files import read_case, shipped_cases
-from gatherdiff.report import differences
-from gatherdiff.report.html import page
+from gatherdiff.report import differences, junit, markdown
 from gatherdiff.report.terminal import run_summary
+from gatherdiff.report.text import printable
 from gatherdiff.report.upstream import upstream_report
+from planted.numpy_bugs import NASTY
 
-NASTY = "</pre><script>alert(1)</script> \x1b[2J\n```\n# heading"
-
-
-@pytest.fixture(scope="module")
-def nasty():
-    case = read_case(shipped_cases() / "numpy-ufunc-at-broadcast-value.case")
-    real = run(Plan(targets=["numpy==2.4.6"], cases=[case], programs=0))
-    fields = {"title": NASTY, "actual": NASTY, "known": "javascript:alert(1)", "status": "new"}
-    finding = msgspec.structs.replace(real.findings[0], **fields)
-    return msgspec.structs.replace(real, findings=[finding])
+SHOWN = printable(NASTY)
 
 
-def test_in_the_page(nasty):
-    tags, text = [], []
-
-    class Reader(HTMLParser):
-        def handle_starttag(self, tag, attributes):
-            tags.append((tag, dict(attributes).get("href", "#")))
-
-        def handle_data(self, data):
-            text.append(data)
-
-    Reader().feed(page(nasty))
-    assert [tag for tag, link in tags if tag == "script" or not link.startswith("#")] == []
-    assert NASTY.replace("\x1b", "\\x1b") in text
+def test_control_characters_are_written_out():
+    assert printable("a\x00\x1b\ufffe\ud800\n\té") == "a\\x00\\x1b\\ufffe\\ud800\n\té"
 
 
-def test_in_markdown(nasty):
-    report = upstream_report(nasty, nasty.findings[0])
-    assert report.startswith("# \\</pre\\>\\<script\\>")
-    assert "````text\n</pre><script>alert(1)</script> \\x1b[2J\n```\n# heading\n````" in report
+@pytest.mark.parametrize("status", ["new", "persisting"])
+def test_in_markdown(nasty, status):
+    finding = msgspec.structs.replace(nasty.findings[1], status=status)
+    run = msgspec.structs.replace(nasty, findings=[finding])
+    for text in (markdown.summary(run), upstream_report(run, finding)):
+        blocks = MarkdownIt("commonmark").enable("table").parse(text)
+        spans = [span for block in blocks for span in block.children or ()]
+        assert {span.type for span in spans} == {"text"}
+        assert "html_block" not in {block.type for block in blocks}
+        assert " ".join(SHOWN.split()) in [span.content for span in spans]
+        in_full = status == "new" or text.startswith("# \\<")
+        assert any(SHOWN in each.content for each in blocks if each.type == "fence") == in_full
+
+
+def test_in_junit(nasty):
+    planted, clean = root = ElementTree.fromstring(junit.document(nasty))
+    (failed,) = planted.findall("testcase[failure]")
+    assert failed.get("name").endswith(SHOWN)
+    assert SHOWN.splitlines()[0] in failed[0].text
+    assert planted.find("testcase/skipped").get("message") == "persisting: wrong-value"
+    assert [planted.get(name) for name in ("tests", "failures", "skipped")] == ["3", "1", "1"]
+    assert [each.get("name") for each in clean.iter("testcase")][1:] == ["take", "masked_select"]
+    assert (root.get("tests"), root.get("failures"), root.get("errors")) == ("6", "1", "0")
+
+
+def test_a_run_that_failed_is_an_error_in_junit(nasty):
+    root = ElementTree.fromstring(junit.document(msgspec.structs.replace(nasty, interrupted=True)))
+    assert root.get("errors") == "2"
 
 
 def test_in_the_terminal(nasty):
     assert "\\x1b[2J" in run_summary(nasty, Path())
+
+
+def test_a_summary_stays_short(nasty):
+    long = msgspec.structs.replace(nasty.findings[1], title="`" * 9999, program="é" * 99999)
+    many = [msgspec.structs.replace(long, status=it) for it in ("new", "known")] * 1000
+    assert len(markdown.summary(msgspec.structs.replace(nasty, findings=many)).encode()) < 2**18
 
 
 def test_results_open_again_unless_they_are_newer(nasty, tmp_path):

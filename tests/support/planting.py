@@ -3,6 +3,7 @@
 import itertools
 import multiprocessing
 import shlex
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -27,9 +28,9 @@ def interpreter(spec):
     return interpreter_for(parsed, registry.load(parsed.name).releases, print)
 
 
-def planted_python(folder, names):
+def planted_python(folder, names, script=None):
     """An interpreter whose torch has those bugs."""
-    script = Path(folder, f"python-{len(list(Path(folder).glob('python-*[0-9]')))}")
+    script = script or Path(folder, f"python-{len(list(Path(folder).glob('python-*[0-9]')))}")
     words = [
         "env",
         f"GATHERDIFF_PLANTED={','.join(names)}",
@@ -37,6 +38,17 @@ def planted_python(folder, names):
         f"PYTHONPATH={Path(__file__).with_name('planted')}",
         str(interpreter(TORCH)),
     ]
+    return _executable(script, words)
+
+
+def planted_numpy(folder, *names, python=sys.executable):
+    """A target whose NumPy has those bugs, in the place of any before. It starts far quicker."""
+    planted = Path(__file__).with_name("planted")
+    words = ["env", f"GATHERDIFF_PLANTED_NUMPY={','.join(names)}", f"PYTHONPATH={planted}"]
+    return f"numpy@{_executable(Path(folder, 'python'), [*words, str(python)])}"
+
+
+def _executable(script, words):
     script.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
     script.chmod(0o755)
     return script

@@ -25,6 +25,7 @@ from gatherdiff.adapters.numpy.releases import RELEASES as NUMPY
 from gatherdiff.adapters.releases import Releases
 from gatherdiff.cli.targets import targets
 from gatherdiff.errors import RunError, UsageError
+from gatherdiff.targets import resolution
 from gatherdiff.targets.cache import cached
 from gatherdiff.targets.environments import interpreter_for, is_installed, remove
 from gatherdiff.targets.interpreters import Interpreter, interpreters
@@ -376,3 +377,28 @@ def test_the_command_lists_and_removes(index, cache):
         ["Removed", "toy==1.0.0"],
     ]
     assert rows()[-1] == ["none", "yet;"]
+
+
+def test_releases_can_be_named_by_their_place(index):
+    index.publish("toy", "1.2.0", "2020-09-01")
+    index.publish("toy", "2.0.0rc1", "2021-09-01")
+    for channel, version in (("newest", "1.10.0"), ("Previous", "1.2.0")):
+        python = interpreter_for(parse_spec(f"toy=={channel}"), TOY, print)
+        assert python.parents[1].name == version
+
+
+def test_a_nightly_build_comes_from_its_own_index_and_the_last_two_are_kept(index, monkeypatch):
+    url = os.environ["UV_DEFAULT_INDEX"]
+    monkeypatch.setenv("UV_DEFAULT_INDEX", f"{url}/nothing-here")
+    for day in "123":
+        index.publish("toy", f"2.0.0.dev{day}", f"2021-07-0{day}")
+        interpreter_for(parse_spec("toy==nightly"), replace(TOY, nightly_index=url), print)
+    assert [str(each.version) for each in cached()] == ["2.0.0.dev2", "2.0.0.dev3"]
+
+
+def test_the_releases_between_two_include_those_for_older_pythons(index):
+    index.publish("toy", "1.2.0", "2020-07-01", tag="cp36-none-any")
+    index.publish("toy", "1.3.0rc1", "2020-08-01")
+    index.publish("toy", "1.3.0", "2020-09-01")
+    found = resolution.between(TOY, Version("1.0.0"), Version("1.10.0"))
+    assert list(map(str, found)) == ["1.2.0", "1.3.0"]

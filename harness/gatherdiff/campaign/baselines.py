@@ -17,6 +17,8 @@ class Baseline:
     folder: Path
     # By the spec of the later run's target. One that the baseline lacks has no entry.
     records: Mapping[str, Record]
+    # The folders that they come from, and `folder` itself. Each may hold a history.
+    sources: Sequence[Path] = ()
 
 
 def load(folder: Path, specs: Sequence[str], out: Path | None = None) -> Baseline:
@@ -31,11 +33,14 @@ def load(folder: Path, specs: Sequence[str], out: Path | None = None) -> Baselin
         raise UsageError(f"the baseline {folder} {problem}; give the folder of an earlier run")
     left = [Target(spec) for spec in specs]
     found: dict[str, Record] = {}
+    sources = [folder]
     for path, run in runs:
-        if any(target.adapter.name == each.name for target in left for each in run.targets):
+        wanted = {(target.adapter.name, target.mode) for target in left}
+        if not wanted.isdisjoint((each.name, each.mode) for each in run.targets):
+            sources += [path] * (path != folder)
             found |= _matched(left, _records(path, run))
             left = [target for target in left if target.label not in found]
-    return Baseline(folder, found)
+    return Baseline(folder, found, sources)
 
 
 def _runs(folder: Path) -> list[tuple[Path, Run]]:

@@ -146,7 +146,8 @@ def origin(survey: Survey, number: int, verdict: str, target: Target) -> Bisecti
         return None if not left else left[-1] if new == above else left[0]
 
     def named(version: Version) -> str:
-        return target.version if version == above else str(version)
+        own_name = target.version if final else target.label
+        return own_name if version == above else str(version)
 
     while old := earlier():
         if not survey.usable(old):

@@ -8,6 +8,7 @@ from gatherdiff.language.program import Program
 from gatherdiff.targets.target import Target
 from gatherdiff.triage import known
 from gatherdiff.triage.findings import Findings
+from gatherdiff.triage.groups import folded
 
 
 def issues_on(target: Target, cases: Sequence[Program]) -> list[Program]:
@@ -29,5 +30,7 @@ class Excuses:
         failing = [trial for verdict, trial in checked.runs if verdict.is_finding]
         with checked.target.worker() as worker:
             filed = [self._findings.file(worker, trial)[1] for trial in failing]
-        found = [group.known for groups in filed for group in groups]
+        families = folded(self._findings.sorter.groups.values(), checked.target.adapter)
+        known_as = {it.cause: main.known for main, rest in families for it in (main, *rest)}
+        found = [known_as[group.cause] for groups in filed for group in groups]
         return list(dict.fromkeys(filter(None, found))) if all(filed) and all(found) else []

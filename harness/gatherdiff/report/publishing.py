@@ -25,8 +25,8 @@ def conduct(
         campaign = Campaign(plan)
         home = path if settings.out else folder.PARENT
         past = History(Path(settings.history or home / history.FILE))
-        if plan.baseline:
-            past.absorb(plan.baseline.folder / history.FILE)
+        for earlier in plan.baseline.sources if plan.baseline else ():
+            past.absorb(earlier / history.FILE)
         writer = _Writer(path, past)
         run = campaign.run(on_message, on_progress, writer.checkpoint)
         try:

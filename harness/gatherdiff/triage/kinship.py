@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.triage.features import INCIDENTAL, INVALID, implied_by, telling
@@ -40,15 +41,22 @@ class Likeness:
         cls, symptom: str, spelling: str, implementation: str, trigger: frozenset[str], error: str
     ) -> "Likeness":
         names = frozenset(it for name in trigger for it in _meanings(name))
-        # A message may begin with a stack or with the program's source, and ends with the cause.
         lines = error.strip().splitlines() if symptom == Verdict.REJECTS else []
         place = [None, *_NATIVE_LINE.findall("\n".join(lines))][-1]
-        message = _PARTICULARS.sub("", lines[-1]) if lines else None
+        # The cause stands first or last, and between the two may be the program's own source.
+        masked = [re.findall("[A-Za-z]+", _PARTICULARS.sub("", line)) for line in lines]
+        sentences = [words for words in masked if len(words) > 2]
+        message = " ".join(masked[0] + sentences[-1]) if sentences else None
         return cls(symptom, spelling, implementation, names, place, message)
 
-    @property
+    @cached_property
     def essence(self) -> frozenset[str]:
         return self.trigger - INCIDENTAL
+
+    @cached_property
+    def marks(self) -> frozenset[str]:
+        """The most particular of its features."""
+        return frozenset(n for n in telling(self.trigger) if not n.startswith(INVALID)) - _COMMON
 
 
 def _meanings(name: str) -> tuple[str, ...]:
@@ -71,20 +79,20 @@ def resembles(main: Likeness, other: Likeness) -> bool:
     narrower = main.essence <= other.essence if main.essence else not other.essence
     if narrower and main.place is not None and main.place == other.place:
         return True
-    if main.implementation == other.implementation:
-        if main.symptom != other.symptom:
-            return _may_show_as(main, other)
-        shared = {*telling(main.essence)} & other.trigger | {*telling(other.essence)} & main.trigger
-        same_error = main.message is not None and main.message == other.message
+    shared = main.marks & other.trigger | other.marks & main.trigger
+    if shared and main.message is not None and main.message == other.message:
+        return True
+    one_code, symptoms = main.implementation == other.implementation, {main.symptom, other.symptom}
+    subscripts = {main.spelling, other.spelling} == _SUBSCRIPTS
+    alike = len(symptoms) == 1 or ((one_code or subscripts) and symptoms <= _MISPLACED)
+    if one_code:
         # What a mode keeps of one call for the next shows with many kinds of key.
-        return (same_error and bool(shared)) or _SECOND_CALL in main.trigger & other.trigger
-    # Two operations seldom need the same two features to fail, but for one reason.
-    alike = main.symptom == other.symptom or (
-        {main.spelling, other.spelling} == _SUBSCRIPTS
-        and {main.symptom, other.symptom} <= _MISPLACED
-    )
-    rare = [n for n in telling(main.trigger) if n not in _COMMON and not n.startswith(INVALID)]
-    return alike and len(rare) > 1 and main.essence ^ other.essence <= {_OTHER_SIZES}
+        kept = len(symptoms) == 1 and _SECOND_CALL in main.trigger & other.trigger
+        rare = alike and len(main.marks & other.marks) > 1
+        return kept or rare or (len(symptoms) > 1 and _may_show_as(main, other))
+    # Two operations seldom need the same rare features to fail, but for one reason.
+    rare = len(main.marks) > 1 or (subscripts and len(symptoms) == 1 and len(main.essence) > 2)
+    return alike and rare and main.essence ^ other.essence <= {_OTHER_SIZES}
 
 
 def _may_show_as(main: Likeness, other: Likeness) -> bool:

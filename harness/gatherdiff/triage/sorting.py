@@ -51,7 +51,9 @@ class Sorter:
         # Stands until the reduction is done, so that a run that is stopped still reports it.
         pending = Group(self._cause(sighting, frozenset({"not reduced"})), reduction.best, 1, False)
         self.groups[pending.cause] = pending
-        self.on_confirmed()
+        # Where the plainest call fails, this is most likely the same again.
+        if self._cause(sighting, frozenset()) not in self.groups:
+            self.on_confirmed()
         group = self._reduced(probe, reduction)
         if group is None:
             # Candidates may have damaged the process for the ones after them.

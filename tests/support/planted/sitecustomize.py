@@ -6,3 +6,8 @@ if os.environ.get("GATHERDIFF_PLANTED"):
     import torch_bugs
 
     torch_bugs.plant(os.environ["GATHERDIFF_PLANTED"].split(","))
+
+if os.environ.get("GATHERDIFF_PLANTED_NUMPY"):
+    import numpy_bugs
+
+    numpy_bugs.plant(os.environ["GATHERDIFF_PLANTED_NUMPY"].split(","))
