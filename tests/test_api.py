@@ -1,3 +1,8 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 import gatherdiff
@@ -15,6 +20,12 @@ def test_check_takes_a_program_its_text_or_its_file():
     result = gatherdiff.check(shipped_cases() / "numpy-ufunc-at-broadcast-value.case", ["numpy"])
     assert (bool(result), result.results[0]["verdict"]) == (False, "wrong-value")
     assert "numpy: wrong-value" in str(result)
+
+
+def test_the_example_in_the_docs_runs():
+    page = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
+    (example,) = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
+    assert subprocess.run([sys.executable, "-c", example]).returncode == 0
 
 
 def test_run_writes_nothing_unless_asked(tmp_path, monkeypatch):

@@ -77,11 +77,15 @@ ASSERTION = 'INTERNAL ASSERT FAILED at "ir/alias_analysis.cpp":623\nno op for {}
             2,
         ),
         (
-            refused(WRITE, "bad shape [2, 1]", "None", "step"),
-            refused(WRITE, "bad shape [3]", "None", "mask"),
+            refused(WRITE, "a bad shape [2, 1]", "None", "step"),
+            refused(WRITE, "a bad shape [3]", "None", "mask"),
             1,
         ),
-        (refused(WRITE, "bad shape [2, 1]", "step"), refused(WRITE, "bad shape [3]", "mask"), 2),
+        (
+            refused(WRITE, "a bad shape [2, 1]", "step"),
+            refused(WRITE, "a bad shape [3]", "mask"),
+            2,
+        ),
     ],
 )
 def test_other_signs_of_one_cause(one, two, count):

@@ -74,6 +74,7 @@ class Releases:
             if SpecifierSet(releases).contains(version.base_version)
             for pin in pins
         )
-        # uv takes a pre-release only of a package that is asked for as one.
-        backend = [f"{self.backend}>=0.dev0"] if self.backend and version.is_devrelease else []
+        # A nightly build allows the last release of its backend too, which uv would prefer.
+        nightly = f"{self.backend}>={version.base_version}.dev0,<={version}"
+        backend = [nightly] if self.backend and version.is_devrelease else []
         return (f"{project}=={version}", "numpy", *pins, *backend)

@@ -114,9 +114,9 @@ def _newest(spec: Spec, releases: Releases, progress: Progress) -> Path:
 def _nightly(name: str, releases: Releases, progress: Progress) -> Path:
     """The build before it stays, as it can show that a finding is new. Older ones go."""
     progress(f"{name}: looking for its nightly build")
-    version = resolution.newest(releases.nightly(), ">=0.dev0")
+    version = resolution.newest(releases.nightly(), prereleases=True)
     if not version.is_devrelease:
-        progress(f"{name}: no nightly build is newer than release {version}, so that is used")
+        progress(f"{name}: no nightly build is newer than {version}, so that is used")
     python = _managed(name, version, releases, progress)
     earlier = [each for each in ready(name, releases) if each.is_devrelease and each < version]
     for environment in (_place(name, each, releases) for each in earlier[:-1]):

@@ -51,21 +51,20 @@ def plan(releases: Releases, version: Version, progress: Callable[[str], None]) 
     raise _nothing_fits(f"{releases.distribution} {version}", failures)
 
 
-def newest(releases: Releases, among: str = "") -> Version:
+def newest(releases: Releases, among: str = "", prereleases: bool = False) -> Version:
     """The newest release that fits an interpreter on this machine, or else one to download.
 
     `among` is a range of versions.
     """
     project, *others = releases.requirements(None)
-    if among.endswith(".dev0") and releases.backend:
-        others.append(releases.backend + among)
     versions: list[Version] = []
     failures: dict[Interpreter, uv.NoSolutionError] = {}
     for interpreter in interpreters(downloads=True):
         if versions and interpreter.path is None:
             break
+        resolve = _resolver(releases, interpreter)
         try:
-            packages = _resolver(releases, interpreter)([project + among, *others])
+            packages = resolve([project + among, *others], prereleases=prereleases)
         except uv.NoSolutionError as error:
             failures[interpreter] = error
         else:

@@ -10,11 +10,15 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 
 def run_tethered(
-    command: Sequence[str], *, stdin: str = "", on_line: Callable[[str], None] | None = None
+    command: Sequence[str],
+    *,
+    stdin: str = "",
+    on_line: Callable[[str], None] | None = None,
+    environment: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[str]:
     """Run `command` to its end. `on_line` gets each line of its stderr as it is written."""
     lines = []
@@ -24,6 +28,7 @@ def run_tethered(
             stdin=subprocess.PIPE,
             stdout=stdout,
             stderr=subprocess.PIPE,
+            env=environment,
             encoding="utf-8",
             errors="replace",
         ) as process:

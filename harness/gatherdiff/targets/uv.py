@@ -1,6 +1,7 @@
 """The calls to uv. They inherit the user's environment and folder, and so the user's settings."""
 
 import json
+import os
 import sys
 import textwrap
 import tomllib
@@ -60,6 +61,7 @@ def resolve(
     dependencies: bool = True,
     before: datetime | None = None,
     undated: Sequence[str] = (),
+    prereleases: bool = False,
     index: str | None = None,
 ) -> dict[str, Package]:
     """Choose versions, by normalised name: of files older than `before`, but for `undated`.
@@ -70,6 +72,7 @@ def resolve(
     options += [] if python else [f"--python-version={python_version}"]
     options += [f"--only-binary={name}" for name in wheels_only]
     options += [] if dependencies else ["--no-deps"]
+    options += ["--prerelease=allow"] * prereleases
     if before is not None:
         now = datetime.now(UTC).isoformat()
         options += [f"--exclude-newer={before.isoformat()}"]
@@ -116,10 +119,12 @@ def _uv(
     index: str | None = None,
 ) -> str:
     command = [find_uv_bin(), "--color=never", *arguments]
+    environment = dict(os.environ)
     if index is not None:
-        # With that variable set, uv looks for torch on no other index than its own choice.
-        command = ["env", "-u", "UV_TORCH_BACKEND", *command, f"--default-index={index}"]
-    result = run_tethered(command, stdin="\n".join(stdin), on_line=on_line)
+        command.append(f"--default-index={index}")
+        # With this set, uv looks for torch on no other index than its own choice.
+        environment.pop("UV_TORCH_BACKEND", None)
+    result = run_tethered(command, stdin="\n".join(stdin), on_line=on_line, environment=environment)
     if result.returncode == 0:
         return result.stdout
     explanation = textwrap.indent(result.stderr.strip() or f"status {result.returncode}", "  ")
