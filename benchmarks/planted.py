@@ -13,14 +13,14 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         found = planted_findings(folder, 20_000, int(sys.argv[1]) if sys.argv[1:] else 0)
     good = 0
-    for name, (_, findings) in found.items():
+    for name, (_, findings, _) in found.items():
         once, small = once_per_operation(findings), all(map(is_small, findings))
         good += once and small
         print(f"{name}: {'missed' if not findings else 'once' if once else 'repeated'}", end="")
         print("" if small else ", large")
         for finding in findings:
             print(f"    {finding.id}  {finding.verdict}  {finding.title} ({finding.count})")
-    hits = sum(bool(findings) for _, findings in found.values())
+    hits = sum(bool(findings) for _, findings, _ in found.values())
     print(f"{hits} of {len(found)} found; {good} once for each operation, and small")
 
 

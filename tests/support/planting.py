@@ -1,16 +1,19 @@
 """Campaigns on real torch with bugs planted in it."""
 
+import contextlib
+import functools
 import itertools
-import multiprocessing
 import shlex
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 from gatherdiff.adapters import registry
 from gatherdiff.campaign.checking import check
-from gatherdiff.campaign.running import Plan, run
+from gatherdiff.campaign.collecting import findings
+from gatherdiff.campaign.feed import Feed
+from gatherdiff.campaign.lanes import TargetLane
+from gatherdiff.campaign.scheduling import Clock, drive
 from gatherdiff.generate.stream import Stream
 from gatherdiff.judge.trials import Subject
 from gatherdiff.language.parser import parse
@@ -21,6 +24,7 @@ from gatherdiff.targets.target import Target
 from planted.torch_bugs import BUGS
 
 TORCH = "torch==2.13.0"
+_STEP = 500
 
 
 def interpreter(spec):
@@ -65,31 +69,57 @@ def rounds():
 class Found(NamedTuple):
     python: Path
     findings: list
+    # How far along the stream its function was tried.
+    programs: int = 0
 
 
-def planted_findings(folder, programs, seed):
-    """For each bug, the findings in its function, less those that fail on the real torch too."""
-    pythons = {planted_python(folder, names): names for names in rounds()}
-    plans = [
-        Plan(targets=[f"torch@{it}"], programs=programs, stream=Stream(seed)) for it in pythons
-    ]
-    # In one run they would be compared with each other, and would share one main process.
-    with ProcessPoolExecutor(len(plans), multiprocessing.get_context("spawn")) as pool:
-        runs = list(pool.map(run, plans))
-    assert [each.targets[0].error for each in runs] == [None] * len(runs)
-    found = {}
-    with Target(TORCH) as real:
-        real.start()
-        for (python, names), results in zip(pythons.items(), runs, strict=True):
-            planted = [each for each in results.findings if not _fails_on(real, each)]
-            for name in names:
-                found[name] = Found(python, [f for f in planted if _function(f) == BUGS[name][0]])
+class _Hunt(TargetLane):
+    """Runs only the programs that use a function which it still wants."""
+
+    wanted = frozenset()
+
+    def _avoids(self, position, job):
+        spellings = {each.plain_name for each in job.lowered.spellings if each}
+        return self.wanted.isdisjoint(spellings) or super()._avoids(position, job)
+
+
+def planted_findings(folder, programs, seed, at_least=None):
+    """For each bug, the findings in its function, less those that fail on the real torch too.
+
+    After `at_least` programs, a function is left alone once its bug is found.
+    """
+    feed, clock, found = Feed([], Stream(seed)), Clock(), {}
+    with contextlib.ExitStack() as stack:
+        real = stack.enter_context(Target(TORCH)).start()
+        hunts = {}
+        for names in rounds():
+            python = planted_python(folder, names)
+            target = stack.enter_context(Target(f"torch@{python}")).start()
+            hunts[_Hunt(target, feed, clock, jobs=1)] = python, names
+            found |= dict.fromkeys(names, Found(python, []))
+
+        @functools.cache
+        def is_real(program, function):
+            runs = check(Subject.of(parse(program)), real).runs
+            return any(it.is_finding and function in trial.spellings for it, trial in runs)
+
+        while feed.end < programs:
+            early = feed.end < (at_least or programs)
+            for hunt, (_, names) in hunts.items():
+                hunt.wanted = {BUGS[name][0] for name in names if early or not found[name].findings}
+            if not (hunting := [each for each in hunts if each.wanted]):
+                break
+            feed.end = min(feed.end + _STEP, programs)
+            clock.allow(None)
+            drive(hunting, 1, clock, lambda: None)
+            for hunt in hunting:
+                assert hunt.error is None, hunt.error
+                python, names = hunts[hunt]
+                planted = [f for f in findings(hunt, 1) if not is_real(f.program, _function(f))]
+                for name in (name for name in names if BUGS[name][0] in hunt.wanted):
+                    own = [each for each in planted if _function(each) == BUGS[name][0]]
+                    found[name] = Found(python, own, feed.end)
     return found
-
-
-def _fails_on(target, finding):
-    runs = check(Subject.of(parse(finding.program)), target).runs
-    return any(it.is_finding and _function(finding) in trial.spellings for it, trial in runs)
 
 
 def _function(finding):

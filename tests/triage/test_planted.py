@@ -16,13 +16,12 @@ from planting import (
 
 pytestmark = pytest.mark.framework
 
-# `benchmarks/planted.py` runs 20,000.
-PROGRAMS = 5000
-
 
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
-    return planted_findings(tmp_path_factory.mktemp("planted"), programs=PROGRAMS, seed=0)
+    """`benchmarks/planted.py` goes on to the end in every function."""
+    folder = tmp_path_factory.mktemp("planted")
+    return planted_findings(folder, programs=20_000, seed=0, at_least=1000)
 
 
 def test_there_are_enough_bugs_and_each_is_planted():
