@@ -19,6 +19,7 @@ from gatherdiff.judge.trials import Subject, attempt
 from gatherdiff.language.files import read_case, shipped_cases
 from gatherdiff.targets.target import Target
 from gatherdiff.triage.findings import Findings
+from gatherdiff.triage.known import is_about
 
 # Few targets that cover all the bugs, each with the numbers of their upstream reports.
 HUNTS = {
@@ -57,6 +58,8 @@ def signatures(target, case):
     with target.worker() as worker:
         findings.settle(worker, attempt(worker, [Subject.of(case)])[0], is_case=False)
     groups = findings.sorter.groups.values()
+    if not any(is_about(case, group) for group in groups):
+        print(f"  {case.origin} no longer reduces to the trigger in its header")
     return {signature(target, group) for group in groups if group.cause.symptom == recorded}
 
 

@@ -16,7 +16,7 @@ class Sorter:
 
     def __init__(self, framework: str, mode: str, out_of_time: Callable[[], bool]) -> None:
         self.groups: dict[Cause, Group] = {}
-        # Called when a symptom has repeated, and before it is reduced.
+        # Called as soon as there is a new group, reduced or not.
         self.on_confirmed: Callable[[], None] = lambda: None
         self._framework, self._mode, self._out_of_time = framework, mode, out_of_time
 
@@ -50,9 +50,10 @@ class Sorter:
             return None
         # Stands until the reduction is done, so that a run that is stopped still reports it.
         pending = Group(self._cause(sighting, frozenset({"not reduced"})), reduction.best, 1, False)
+        alike = [(cause.symptom, cause.spelling) for cause in self.groups]
         self.groups[pending.cause] = pending
-        # Where the plainest call fails, this is most likely the same again.
-        if self._cause(sighting, frozenset()) not in self.groups:
+        # Otherwise it is most often the same again, which only its reduction can tell.
+        if (sighting.symptom, sighting.spelling) not in alike:
             self.on_confirmed()
         group = self._reduced(probe, reduction)
         if group is None:
@@ -66,6 +67,8 @@ class Sorter:
         # In this order, since another thread may be saving the groups.
         placed = self.groups.setdefault(group.cause, group) if steady else None
         del self.groups[pending.cause]
+        if placed is group and not group.count:
+            self.on_confirmed()
         return placed
 
     def _reduced(self, probe: Probe, reduction: Reduction) -> Group | None:
