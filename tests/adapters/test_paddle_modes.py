@@ -2,7 +2,9 @@
 
 import pytest
 
-from gatherdiff.judge.trials import verdict_of
+from gatherdiff.judge.trials import Subject, attempt, verdict_of
+from gatherdiff.language.parser import parse
+from gatherdiff.triage.findings import Findings
 from probing import run_with
 
 pytestmark = pytest.mark.framework
@@ -51,3 +53,18 @@ def test_a_graph_shows_a_bug_that_eager_lacks(trials, mode):
 def test_a_write_to_a_view_reaches_its_base(trials, spec, view):
     text = f'x = arange((3, 1), "int64")\ny = {view}\ny[0] = 7\nout = base(y)'
     assert verdict_of(trials(spec, text)) == "agrees"
+
+
+def test_a_chain_is_blamed_on_the_call_that_is_at_fault(target):
+    fill = 'v = array(10, "float32")\ny = masked_fill(x, array(True, "bool"), v, via="masked_fill")'
+    select = 'm = array([True, False, True], "bool")\ny = take(x[m], [0], 0, via="embedding")'
+    chains = f"{fill}\nout = y[i]", f"{fill}\nout = take(y, i)", f"{select}\nout = y[0]"
+    started = target("paddle==3.3.1:static")
+    findings = Findings(started.build, lambda: False)
+    with started.worker() as worker:
+        for each in attempt(worker, [Subject.of(parse(INPUTS + chain)) for chain in chains]):
+            findings.settle(worker, each, is_case=False)
+    assert [(each.spelling, *each.trigger) for each in findings.sorter.groups] == [
+        ("masked_fill/masked_fill", "result used further"),
+        ("take/embedding", "array is a selection"),
+    ]

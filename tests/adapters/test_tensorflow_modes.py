@@ -64,3 +64,14 @@ def test_one_graph_serves_other_sizes_and_has_gradients(mode, trials):
 def test_the_contract_hides_no_bug(mode, statement, verdict, trials):
     (trial,) = trials(f"{CURRENT}:{mode}", f'x = arange((2, 3, 4), "float32")\n{statement}')
     assert trial.verdict == verdict, trial.outcome
+
+
+def test_a_pruned_call_may_be_refused_with_the_gradient(trials):
+    (trial,) = trials(
+        f"{CURRENT}:function",
+        """x = arange((2,), "float32"); i = array([[0]], "int32"); v = array(10, "float32")
+        y = scatter_nd(x, i, v, reduce="max", via="tensor_scatter_nd_max")
+        out = masked_fill(y, array([True, True], "bool"), v)""",
+    )
+    assert trial.outcome.values.tolist() == [10, 10]
+    assert (trial.outcome.error is None, trial.verdict.is_finding) == (False, False)

@@ -58,3 +58,10 @@ def test_inductors_bugs_are_seen(name, trials):
 )
 def test_an_exported_module_agrees(text, trials):
     assert {trial.verdict for trial in trials(EXPORT, text)} == {"agrees"}
+
+
+def test_a_missing_derivative_may_be_refused_while_compiling(trials):
+    text = READ.replace("x[i]", 'scatter(x, 0, i, x, reduce="add", via="scatter")')
+    training, inference = trials(COMPILE, text)
+    assert (training.outcome.values, training.verdict.is_finding) == (None, False)
+    assert inference.verdict == "agrees"

@@ -87,6 +87,9 @@ class Mode:
     prunes: bool = False
     """Whether a call that the output does not need may first run, and raise, with the gradient."""
 
+    joint: bool = False
+    """Whether it builds the backward pass with the forward one, so that a refusal comes early."""
+
     slow: bool = False
     """Whether a program costs so much that those which add little coverage are skipped."""
 

@@ -59,9 +59,8 @@ def jobs_for(subject: Subject, build: Build) -> list[Job]:
 
 
 def judged(subject: Subject, job: Job, outcome: Outcome, build: Build) -> Trial:
-    judgment = judge(
-        subject.program, subject.expected, job.lowered, outcome, build.rules, build.mode.prunes
-    )
+    passes = {"prunes": build.mode.prunes, "joint": build.mode.joint and bool(job.floating)}
+    judgment = judge(subject.program, subject.expected, job.lowered, outcome, build.rules, **passes)
     return Trial(subject, job, outcome, judgment)
 
 

@@ -58,14 +58,19 @@ def judge(
     lowered: Lowered,
     outcome: Outcome,
     rules: Sequence[Rule],
+    *,
     prunes: bool = False,
+    joint: bool = False,
 ) -> Judgment:
+    """`prunes` and `joint` are as for a mode. They let an allowed error come in the other pass."""
     if not outcome.death and expected.undefined is None and mismatch(expected, outcome) is None:
         return Judgment(Verdict.AGREES, expected)
     promised = promise(program, lowered.spellings, rules)
     expected, explaining = promised.expected, tuple(dict.fromkeys(promised.changed))
     verdict = Verdict(outcome.death) if outcome.death else mismatch(expected, outcome)
-    if verdict is Verdict.REJECTS and (excuse := _excuse(promised, lowered, outcome, prunes)):
+    if verdict is Verdict.REJECTS and (
+        excuse := _excuse(promised, lowered, outcome, prunes, joint)
+    ):
         verdict, explaining = None, (excuse,)
     if verdict is not None:
         lenient = bool(promised.may_raise) and verdict is not Verdict.REJECTS
@@ -105,7 +110,9 @@ def wrong_gradients(expected: Expected, outcome: Outcome) -> list[str]:
     return misshapen or list(expected.gradients.wrong(outcome.grads))
 
 
-def _excuse(promised: Promise, lowered: Lowered, outcome: Outcome, prunes: bool) -> Rule | None:
+def _excuse(
+    promised: Promise, lowered: Lowered, outcome: Outcome, prunes: bool, joint: bool
+) -> Rule | None:
     """A rule that allows this error. It must be about the statement that raised."""
     if outcome.values is not None:
         last = len(lowered.lines) - 1
@@ -114,4 +121,4 @@ def _excuse(promised: Promise, lowered: Lowered, outcome: Outcome, prunes: bool)
     for number, rule in promised.may_raise.items():
         if outcome.line in (None, lowered.lines[number]):
             return rule
-    return None
+    return next(iter(promised.backward_may_raise), None) if joint else None

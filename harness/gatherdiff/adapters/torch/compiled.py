@@ -53,6 +53,7 @@ _COMPILE = replace(
     tuning=_EAGER.tuning + inductor.TRIM_CACHE,
     forward=_compile,
     infers=True,
+    joint=True,
     one_in=24,
     # The C++ compiler's time counts only on the clock.
     deadline=60,
