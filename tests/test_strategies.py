@@ -25,13 +25,11 @@ def test_numpy_takes_every_key(shape, basic, data):
 
 
 def test_a_key_shrinks_to_what_the_failure_needs():
-    def moves_its_axes(key):
-        arrays = [k for k, part in enumerate(parts(key)) if isinstance(part, np.ndarray)]
-        return len(arrays) == 2 and isinstance(key[arrays[0] + 1], slice)
+    def counts_from_the_end(key):
+        return any(isinstance(part, np.ndarray) and (part < 0).any() for part in parts(key))
 
-    first, between, second = find(keys((3, 4, 5)), moves_its_axes, settings=PATIENT)
-    assert between == slice(None)
-    assert first.size + second.size <= 6
+    (index,) = parts(find(keys((3, 4, 5)), counts_from_the_end, settings=PATIENT))
+    assert index.size <= 3
 
 
 def test_a_program_shrinks_to_one_small_call_and_prints_as_text():

@@ -14,7 +14,7 @@ OLD, NEW = "torch==1.5.1", "torch==1.6.0"
 
 def test_a_run_takes_the_shipped_cases_and_writes_a_new_folder(tmp_path):
     done = gatherdiff("run", "--target", "numpy", "--programs", 200, cwd=tmp_path)
-    (folder,) = (tmp_path / "reports").iterdir()
+    (folder,) = (tmp_path / "reports").glob("*/")
     stored = results(folder)
     assert (done.returncode, stored["format"], stored["programs"]) == (0, 1, 200)
     assert sum(stored["targets"][0]["counts"].values()) == 200 + stored["cases"] > 211

@@ -78,7 +78,8 @@ def _size(draw: Choices, data: Data) -> Data:
         return data
     shape = list(data.shape)
     axis = draw.integer(0, data.ndim - 1)
-    shape[axis] += draw.pick((1, -1)) if shape[axis] else 1
+    # An empty operand takes an early return, which leaves the check itself untried.
+    shape[axis] += draw.weighted({1: 3, -1: (0, 1, 3)[min(shape[axis], 2)]})
     if not data.size:
         return np.zeros(shape, data.dtype)
     return np.take(data, np.arange(shape[axis]), axis, mode="wrap")
@@ -97,8 +98,9 @@ def _dtype(draw: Choices, data: Data) -> Data:
 
 
 _MUTATIONS = {
-    _bound: 7,
-    _operand(_size): 8,
+    _bound: 5,
+    # A size can be wrong in more ways than anything else: by operand, by axis and by direction.
+    _operand(_size): 14,
     _shorter: 2,
     _operand(_rank): 5,
     _operand(_dtype): 1,

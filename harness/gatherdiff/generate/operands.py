@@ -177,7 +177,7 @@ def indexable(of_shape: Shape, limit: int) -> Shape:
 def reduction(draw: Choices, x: Array, replace: int, mean: bool = True) -> str | None:
     """`replace` is the percentage of plain writes."""
     ordered = x.dtype not in dtypes.COMPLEX
-    weights = {"add": 6, "mul": 4, "min": 4 * ordered, "max": 4 * ordered}
+    weights = {"add": 9, "mul": 4, "min": 4 * ordered, "max": 4 * ordered}
     weights["mean"] = 2 * (mean and x.dtype != "bool")
     return draw.weighted(weights) if draw.chance(100 - replace) else None
 

@@ -51,7 +51,16 @@ _FOR_MANY_AXES = {subscripts.getitem: 3, subscripts.setitem: 2}
 _NEED_A_MASK = (masks.masked_select, masks.masked_fill, masks.masked_scatter)
 _LENGTHS = {1: 52, 2: 24, 3: 12, 4: 6, 5: 4, 6: 2}
 _MOST_STATEMENTS = max(_LENGTHS)
-_PUSHED_PERCENT = 11
+_PUSHED_PERCENT = 12
+# A lost check shows only if the target has no other reason to refuse the program.
+_OFTEN_REFUSED = (
+    Edge.NEGATIVE_INDEX,
+    Edge.NARROW_INDEX,
+    Edge.MODE,
+    Edge.WITHOUT_SELF,
+    Edge.LIST,
+    Edge.BROADCAST_VALUE,
+)
 # A chain ends at an array past this many elements or axes, and seldom goes on from an empty one.
 _MOST_ELEMENTS, _MOST_AXES = 600, 8
 
@@ -99,6 +108,10 @@ class _Chain:
         length = 1 + draw.chance(20) if self.only else draw.weighted(_LENGTHS)
         length = max(length, 2) if Edge.REUSED_INDEX in draw.aims else length
         push, indexed = draw.chance(_PUSHED_PERCENT), False
+        if push and draw.chance(70):
+            length = length if self.only else min(length, draw.weighted({1: 3, 2: 1}))
+            draw.banned = {*draw.banned, *_OFTEN_REFUSED}
+            draw.aims = set(draw.aims) - draw.banned
         # What a compiler makes of a read or a write depends on what is done with its result.
         used = not (push or self.only) and draw.edge(Edge.USED, 20)
         length += used

@@ -45,7 +45,9 @@ def cast(value: Any, dtype: str) -> Array:
     """An array, list or scalar in `dtype`, as NumPy's assignment converts it."""
     if not isinstance(value, Array):
         try:
-            return Array(np.array(value, dtypes.NUMPY[dtype]))
+            # Some releases of ml_dtypes take no int past 64 bits.
+            given = np.array(value, np.float64) if dtype == "bfloat16" else value
+            return Array(np.array(given, dtypes.NUMPY[dtype]))
         except (OverflowError, TypeError, ValueError) as error:
             raise Invalid(str(error)) from None
     if value.dtype == dtype:
