@@ -57,7 +57,7 @@ def test_a_write_to_a_view_reaches_its_base(trials, spec, view):
 
 def test_a_chain_is_blamed_on_the_call_that_is_at_fault(target):
     fill = 'v = array(10, "float32")\ny = masked_fill(x, array(True, "bool"), v, via="masked_fill")'
-    select = 'm = array([True, False, True], "bool")\ny = take(x[m], [0], 0, via="embedding")'
+    select = 'm = array([True, True, True], "bool")\ny = take(x[m], i, 0, via="embedding")'
     chains = f"{fill}\nout = y[i]", f"{fill}\nout = take(y, i)", f"{select}\nout = y[0]"
     started = target("paddle==3.3.1:static")
     findings = Findings(started.build, lambda: False)

@@ -105,6 +105,9 @@ def test_a_long_list_is_folded_but_each_finding_has_a_link(visit, nasty):
     assert len(shown(page)) == 10
     page.get_by_role("button", name="Show all 15").click()
     assert len(set(shown(page))) == 15
+    page.keyboard.press("Enter")
+    expect(page.locator(".card[open] .sides").nth(1)).to_contain_text("</script><script>")
+    assert visit(run=run, java_script_enabled=False).locator(".program").count() == 15
     page = visit(f"#{run.findings[0].id}-14", run)
     expect(page.locator(":target .program")).to_be_in_viewport()
 

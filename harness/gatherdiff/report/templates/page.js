@@ -11,8 +11,15 @@ addEventListener("DOMContentLoaded", () => {
   const matrixHome = matrix.nextElementSibling;
   const texts = new Map();
 
+  // The markup is the page's own, with all other text escaped.
+  function fill(card) {
+    const deferred = card.querySelector(":scope > noscript");
+    if (deferred) deferred.outerHTML = deferred.textContent;
+  }
+
   function textOf(card) {
     if (!texts.has(card)) {
+      fill(card);
       const parts = card.querySelectorAll("summary, .program, .sides, h4, .script, p");
       texts.set(card, [...parts].map((part) => part.textContent).join(" ").toLowerCase());
     }
@@ -53,6 +60,7 @@ addEventListener("DOMContentLoaded", () => {
     if (!place || place.closest("[hidden]")) setFilters(new URLSearchParams());
     if (place?.matches(".card")) {
       place.parentElement.classList.add("all");
+      fill(place);
       place.open = true;
       place.querySelector("summary").focus();
     }
@@ -83,6 +91,7 @@ addEventListener("DOMContentLoaded", () => {
   form.addEventListener("reset", () => setTimeout(remember));
   form.addEventListener("submit", (event) => event.preventDefault());
   addEventListener("hashchange", follow);
+  addEventListener("toggle", ({ target }) => fill(target), true);
   addEventListener("click", ({ target }) => {
     if (target.matches("[data-copy]")) copy(target);
     if (target.matches(".more")) {
