@@ -28,8 +28,9 @@ def test_a_key_shrinks_to_what_the_failure_needs():
     def counts_from_the_end(key):
         return any(isinstance(part, np.ndarray) and (part < 0).any() for part in parts(key))
 
-    (index,) = parts(find(keys((3, 4, 5)), counts_from_the_end, settings=PATIENT))
-    assert index.size <= 3
+    key = parts(find(keys((3, 4, 5)), counts_from_the_end, settings=PATIENT))
+    entries = np.concatenate([np.ravel(part) for part in key if isinstance(part, np.ndarray)])
+    assert (len(key) <= 3, (entries < 0).sum()) == (True, 1), key
 
 
 def test_a_program_shrinks_to_one_small_call_and_prints_as_text():

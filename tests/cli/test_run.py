@@ -121,7 +121,9 @@ def test_a_run_goes_on_through_real_crashes_and_its_reproducers_fail(tmp_path):
     assert gatherdiff("run", "--target", paddle, *words).returncode == 1
     stored = results(tmp_path)
     assert stored["programs"] == 40
-    crash = next(each for each in stored["findings"] if each["verdict"] == "crash")
+    # The case's own. A generated one may be a stray access, which depends on the heap.
+    crash = next(each for each in stored["findings"] if "value with extra axes" in each["trigger"])
+    assert crash["verdict"] == "crash"
     assert subprocess.run([interpreter(paddle), tmp_path / crash["repro"]]).returncode < 0
     report = (tmp_path / crash["repro"]).with_suffix(".md").read_text()
     assert crash["script"] in report

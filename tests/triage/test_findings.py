@@ -66,7 +66,8 @@ def test_ids_do_not_depend_on_the_seed_and_findings_not_on_the_jobs(planted):
     assert one.targets[0].counts == two.targets[0].counts
     # Over a third of these programs would crash, were most not avoided after the first 20.
     assert 20 <= one.targets[0].counts["crash"] < 40
-    common = [{f.id for f in each.findings if f.count > 3} for each in (one, other)]
+    verdicts = "accepts", "crash"
+    common = [{f.id for f in each.findings if f.verdict in verdicts} for each in (one, other)]
     assert common[0] == common[1]
     assert len(common[0]) == 2
 
