@@ -88,11 +88,12 @@ def test_a_refused_backward_pass_keeps_the_values(trials):
 
 
 @pytest.mark.parametrize(
-    ("text", "verdict"),
+    ("text", "verdicts"),
     [
         pytest.param(
             'x = arange((129, 1), "float32")\nout = take(x, zeros((129,), "int8"), 1, 1)',
-            "wrong-value",
+            # The read goes outside the array, so it may also kill the process.
+            "wrong-value crash",
             id="a batch counted in int8",
         ),
         pytest.param(
@@ -107,8 +108,8 @@ def test_a_refused_backward_pass_keeps_the_values(trials):
         ),
     ],
 )
-def test_a_fixed_bug_is_a_finding_on_the_old_release_alone(text, verdict, trials):
-    assert verdict_of(trials(OLD, text)) == verdict
+def test_a_fixed_bug_is_a_finding_on_the_old_release_alone(text, verdicts, trials):
+    assert verdict_of(trials(OLD, text)) in verdicts.split()
     assert verdict_of(trials(CURRENT, text)) == "agrees"
 
 
