@@ -3,9 +3,9 @@
 import pytest
 from packaging.version import Version
 
+from contracts import check_rule
 from gatherdiff.adapters import registry
 from gatherdiff.adapters.adapter import covers
-from gatherdiff.judge.verdicts import judge
 
 pytestmark = pytest.mark.framework
 
@@ -40,16 +40,7 @@ def specs(name, rule):
 # The suite has no torch between 2.0 and 2.13, which some rules of `compile` are for.
 @pytest.mark.parametrize(("name", "rule"), [r for r in RULES if any(specs(*r.values))])
 def test_the_example_needs_the_rule(name, rule, target, trials):
-    """It passes wherever the rule is in force, and on some release it fails without the rule."""
-    needed = []
-    for spec in specs(name, rule):
-        others = [each for each in target(spec).build.rules if each is not rule]
-        for trial in trials(spec, rule.example):
-            assert not trial.verdict.is_finding, (spec, trial.outcome)
-            subject, lowered = trial.subject, trial.job.lowered
-            without = judge(subject.program, subject.expected, lowered, trial.outcome, others)
-            needed.append(without.verdict.is_finding)
-    assert any(needed)
+    check_rule(rule, specs(name, rule), target, trials)
 
 
 @pytest.mark.parametrize(("name", "rule"), RULES)

@@ -99,6 +99,9 @@ class Mode:
     reduction_runs: int = 400
     """The most candidates that are run to reduce one finding."""
 
+    caveat: str = ""
+    """A sentence on what it leaves unchecked, which the reports print beside the target."""
+
     @property
     def has_callings(self) -> bool:
         return bool(self.warm_up or self.maps or self.writes_arguments)
@@ -121,8 +124,17 @@ class Adapter:
     title: str
     releases: Releases
     modes: Mapping[str, tuple[Mode, ...]]
+    """The first is the default."""
+
     spellings: tuple[Spelling, ...]
     contract: tuple[Rule, ...]
+
+    source: "Adapter | None" = None
+    """For a converter, the framework that it converts from, in which its spellings are written.
+
+    That framework's contract holds too, and its release decides which spellings exist. Each program
+    is first run there, and what fails there is not held against the converter.
+    """
 
     dtypes: Mapping[str, str | None] = field(default_factory=dict)
     """The dtypes that some releases lack, each with the releases that have it, or None."""
@@ -138,6 +150,27 @@ class Adapter:
 
     may_corrupt: Callable[[Expected], bool] = lambda expected: False
     """Whether this program may damage the process, so that a later failure there proves nothing."""
+
+    @property
+    def default_mode(self) -> str:
+        return next(iter(self.modes))
+
+    def releases_for(self, mode: str) -> Releases:
+        return replace(self.releases.in_mode(mode), environment=self.environment)
+
+    def lacked_dtypes(self, version: Version) -> set[str]:
+        return {
+            dtype
+            for dtype, versions in self.dtypes.items()
+            if versions is None or not covers(versions, version)
+        }
+
+    def rules(self, mode: str, version: Version) -> tuple[Rule, ...]:
+        return tuple(
+            rule
+            for rule in self.contract
+            if covers(rule.versions, version) and (not rule.modes or mode in rule.modes)
+        )
 
     def implementation(self, spelling: str) -> str:
         """A name that is the same for a spelling, such as `take/gather`, and its kin."""
@@ -155,24 +188,28 @@ def covers(versions: str, version: Version) -> bool:
 class Build:
     """An adapter narrowed to one installed copy of its framework, in one mode."""
 
-    def __init__(self, adapter: Adapter, mode: str, version: Version, present: frozenset[str]):
+    def __init__(
+        self,
+        adapter: Adapter,
+        mode: str,
+        version: Version,
+        present: frozenset[str],
+        source_version: Version | None = None,
+    ):
         """`present` holds the `native` names that the copy has."""
         self.adapter = adapter
         self.mode_name = mode
         self.version = version
         self.mode = next(each for each in adapter.modes[mode] if covers(each.versions, version))
-        self.missing_dtypes = {
-            dtype
-            for dtype, versions in adapter.dtypes.items()
-            if versions is None or not covers(versions, version)
-        }
+        self.source_version = source_version
+        self.missing_dtypes = adapter.lacked_dtypes(version)
+        self.rules = adapter.rules(mode, version)
+        if (source := adapter.source) and source_version:
+            self.missing_dtypes |= source.lacked_dtypes(source_version)
+            self.rules = source.rules(source.default_mode, source_version) + self.rules
+            version = source_version
         self.spellings: dict[str, list[Spelling]] = {}
         for spelling in adapter.spellings:
             wanted = mode in (spelling.only_in or (mode,)) and mode not in spelling.not_in
             if wanted and spelling.native in present and covers(spelling.versions, version):
                 self.spellings.setdefault(spelling.op, []).append(spelling)
-        self.rules = tuple(
-            rule
-            for rule in adapter.contract
-            if covers(rule.versions, version) and (not rule.modes or mode in rule.modes)
-        )

@@ -89,7 +89,7 @@ def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
         if not isinstance(result, Array):
             raise Unsupported("an input's size follows an error")
         return [None]
-    found: dict[str, Spelling | None] = {}
+    found: dict[str, Spelling] = {}
     for spelling in build.spellings.get(step.op, ()):
         if step.get("mode") in spelling.modes and _expresses(spelling, step):
             found.setdefault(spelling.via, spelling)
@@ -97,7 +97,8 @@ def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
         raise Unsupported(f"nothing spells this {step.op}")
     if step.get("via") in found:
         return [found[step.via]]
-    return list(found.values())[: None if "via" in step.arguments else 1]
+    first, *others = found.values()
+    return [first, *(each for each in others if "via" in step.arguments or each.variant)]
 
 
 def _expresses(spelling: Spelling, step: Step) -> bool:

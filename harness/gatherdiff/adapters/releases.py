@@ -27,6 +27,18 @@ class Releases:
     They are here for indexes that give no dates.
     """
 
+    by_mode: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """Further requirements of a mode, which then has an environment of its own."""
+
+    variant: str = ""
+    """Tells such an environment from the plain one."""
+
+    version: str = "framework.__version__"
+    """The expression for the installed version, where `framework` is the imported module."""
+
+    environment: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Variables for the first import. `Adapter.releases_for` sets them."""
+
     pythons: Mapping[str, str] = field(default_factory=dict, hash=False)
     """For a range of releases, the Pythons on which all modes work, where wheels exist for more."""
 
@@ -44,6 +56,13 @@ class Releases:
 
     index: str | None = None
     """Takes the place of the user's default index."""
+
+    def in_mode(self, mode: str) -> "Releases":
+        """A key of `by_mode` may also be one part of a mode, as `cuda` is of `jit+cuda`."""
+        parts = [each for each in mode.split("+") if each in self.by_mode]
+        added = tuple(requirement for each in parts for requirement in self.by_mode[each])
+        pins = {**self.pins, "": (*self.pins.get("", ()), *added)}
+        return replace(self, pins=pins, variant="_".join(parts)) if parts else self
 
     def nightly(self) -> "Releases":
         return replace(

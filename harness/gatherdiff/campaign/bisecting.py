@@ -21,7 +21,7 @@ class Survey:
 
     def __init__(self, target: Target, subjects: Sequence[Subject], progress: Progress) -> None:
         self._adapter, self._mode = target.adapter, target.mode
-        self._subjects, self._progress = subjects, progress
+        self._releases, self._subjects, self._progress = target.releases, subjects, progress
         # For each release that was tried, a result for each program, or why there is none.
         self.tried: dict[Version, list[Checked] | GatherdiffError] = {}
         self._listed: dict[tuple[Version, Version], list[Version]] = {}
@@ -54,7 +54,7 @@ class Survey:
 
     def at_hand(self) -> list[Version]:
         """The releases that need no download, oldest first."""
-        ready = environments.ready(self._adapter.name, self._adapter.releases)
+        ready = environments.ready(self._adapter.name, self._releases)
         return self._with_mode([each for each in ready if not each.is_prerelease])
 
     def between(self, low: Version, high: Version) -> list[Version]:
@@ -63,7 +63,7 @@ class Survey:
             if first <= low and high <= last and (inside or (first, last) == (low, high)):
                 return inside
         try:
-            listed = resolution.between(self._adapter.releases, low, high)
+            listed = resolution.between(self._releases, low, high)
         except UvError as error:
             name = self._adapter.name
             raise RunError(f"cannot list the releases of {name}. uv says:\n{error}") from error

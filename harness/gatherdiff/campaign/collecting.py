@@ -66,6 +66,8 @@ def target_result(
         error=error,
         baseline=replay.record.version if replay else None,
         replayed=replay.count if replay else 0,
+        source_version=str(source) if (source := target.build.source_version) else None,
+        caveat=target.build.mode.caveat,
     )
 
 

@@ -36,11 +36,13 @@ class Stored(msgspec.Struct, frozen=True, omit_defaults=True):
     grads: dict[str, Packed] | None = None
     error: str | None = None
     line: int | None = None
+    direct: "Stored | None" = None
 
     def outcome(self) -> Outcome:
         grads = None if self.grads is None else {n: unpack(g) for n, g in self.grads.items()}
         values = None if self.values is None else unpack(self.values)
-        return Outcome(self.dtype, values, grads, self.error, self.line)
+        direct = self.direct.outcome() if self.direct else None
+        return Outcome(self.dtype, values, grads, self.error, self.line, direct=direct)
 
 
 class Passed(msgspec.Struct, frozen=True):
@@ -80,6 +82,8 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     changes: list[Found] = []
     # The sources of the known issues that it no longer had.
     fixed: list[str] = []
+    # Of the framework that a converter converts from.
+    source_version: str | None = None
 
     def cause(self, found: Found) -> Cause:
         return Cause(self.name, self.mode, found.symptom, found.spelling, frozenset(found.trigger))
@@ -112,6 +116,7 @@ def _stored(outcome: Outcome) -> Stored:
         None if outcome.grads is None else {name: pack(g) for name, g in outcome.grads.items()},
         outcome.error and outcome.error[:200],
         outcome.line,
+        _stored(outcome.direct) if outcome.direct else None,
     )
 
 
@@ -125,6 +130,7 @@ def of_results(run: Run, target: TargetResult) -> Record:
         name=target.name,
         mode=target.mode,
         version=target.version,
+        source_version=target.source_version,
         managed=parse_spec(target.target).version is not None,
         findings=[it for each in findings if each.status != "fixed" for it in _found(each)],
         changes=[it for each in changes for it in _found(each)],

@@ -42,7 +42,8 @@ class Replay(Errands):
         self._old_ids = {each.id for each in record.findings}
         build = lane.target.build
         natives = frozenset(record.natives)
-        self._old = Build(build.adapter, build.mode_name, Version(record.version), natives)
+        source = Version(record.source_version) if record.source_version else None
+        self._old = Build(build.adapter, build.mode_name, Version(record.version), natives, source)
         size = 2 if build.mode.slow else _BATCH
         batches = (record.passed[k : k + size] for k in range(0, len(record.passed), size))
         tasks: list[Callable[[], None]] = [partial(self._recheck, it) for it in record.findings]
@@ -65,16 +66,11 @@ class Replay(Errands):
         groups = self.lane.findings.sorter.groups.values()
         unsure = [g for g in groups if g.cause.repeatable and self.status(g, []) == "first-seen"]
         version = Version(Version(record.version).public)
-        if not (
-            unsure and record.managed and version in ready(record.name, target.adapter.releases)
-        ):
+        if not (unsure and record.managed and version in ready(record.name, target.releases)):
             return
         with Target(release_spec(record.name, version, record.mode)) as earlier:
             # Whatever that environment held then, it is now the one that they were found in.
-            if (
-                interpreter_for(earlier.spec, earlier.adapter.releases, progress)
-                == target.interpreter
-            ):
+            if interpreter_for(earlier.spec, earlier.releases, progress) == target.interpreter:
                 return
             progress(f"{target.label}: trying its first-seen findings on {earlier.label}")
             earlier.start(progress)

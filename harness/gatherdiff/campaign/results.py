@@ -26,6 +26,16 @@ class Coverage(msgspec.Struct, frozen=True, kw_only=True):
     unused: list[str] = []
 
 
+class Cell(msgspec.Struct, frozen=True, kw_only=True):
+    """How one form of indexing fares on a target."""
+
+    form: str
+    state: Literal["works", "refused", "wrong", "not run"]
+    # The smallest program that is in this state, and what the target did with it.
+    program: str = ""
+    detail: str = ""
+
+
 class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     target: str
     # None if it would not start.
@@ -48,6 +58,13 @@ class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     # The version in the baseline, if that has this target, and its programs that ran again.
     baseline: str | None = None
     replayed: int = 0
+    # For a converter, the version of the framework that it converts from.
+    source_version: str | None = None
+    # What the mode leaves unchecked.
+    caveat: str = ""
+    support: list[Cell] = []
+    # Further sets of indices and data that went through programs which were already compiled.
+    draws: int = 0
 
 
 class Example(msgspec.Struct, frozen=True, kw_only=True):

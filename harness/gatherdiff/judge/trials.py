@@ -33,6 +33,8 @@ class Trial:
     job: Job
     outcome: Outcome
     judgment: Judgment
+    # Whether a converter's source framework refuses the program, or gets it wrong too.
+    inherited: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -61,7 +63,13 @@ def jobs_for(subject: Subject, build: Build) -> list[Job]:
 def judged(subject: Subject, job: Job, outcome: Outcome, build: Build) -> Trial:
     passes = {"prunes": build.mode.prunes, "joint": build.mode.joint and bool(job.floating)}
     judgment = judge(subject.program, subject.expected, job.lowered, outcome, build.rules, **passes)
-    return Trial(subject, job, outcome, judgment)
+    if (direct := outcome.direct) is None:
+        return Trial(subject, job, outcome, judgment)
+    inherited = direct.error is not None or (
+        judgment.verdict.is_finding and judged(subject, job, direct, build).verdict.is_finding
+    )
+    excused = Judgment(Verdict.UNDEFINED, judgment.expected)
+    return Trial(subject, job, outcome, excused if inherited else judgment, inherited)
 
 
 def attempt(worker: Worker, subjects: Sequence[Subject], patience: float = 1) -> list[list[Trial]]:

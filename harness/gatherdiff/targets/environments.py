@@ -138,7 +138,7 @@ def _managed(name: str, version: Version, releases: Releases, progress: Progress
 
 def _place(name: str, version: Version, releases: Releases) -> Environment:
     build = os.environ.get(releases.build_variable, "") if releases.build_variable else ""
-    return locate(name, version, build)
+    return locate(name, version, "_".join(filter(None, (releases.variant, build))))
 
 
 def _is_ready(environment: Environment, releases: Releases) -> bool:
@@ -163,7 +163,7 @@ def _build(environment: Environment, releases: Releases, progress: Progress) -> 
             index=releases.index,
         )
         progress(f"checking that {releases.module} imports")
-        module_file = _import_once(environment, releases.module)
+        module_file = _import_once(environment, releases)
     except BaseException:
         environment.clear()
         raise
@@ -185,13 +185,14 @@ def _create(environment: Environment, python: Interpreter, progress: Progress) -
         ) from error
 
 
-def _import_once(environment: Environment, module: str) -> str:
+def _import_once(environment: Environment, releases: Releases) -> str:
     """Keep a broken install out of the cache. It also compiles the bytecode that workers load."""
+    module, variables = releases.module, {**os.environ, **releases.environment}
     source = (
         f"import os, sys, numpy, {module}; "
         f"print(); print(os.path.relpath({module}.__file__, sys.prefix))"
     )
-    result = run_tethered([str(environment.python), "-I", "-c", source])
+    result = run_tethered([str(environment.python), "-I", "-c", source], environment=variables)
     if result.returncode != 0:
         ending = "\n".join(result.stderr.strip().splitlines()[-10:])
         raise RunError(

@@ -37,9 +37,9 @@ class Job:
 
     @property
     def spellings(self) -> tuple[str, ...]:
-        """Of its reads and writes."""
+        """Of its reads and writes, and of other calls that are not in their plain form."""
         pairs = zip(self.expected.steps, self.lowered.spellings, strict=True)
-        return tuple(s.name for step, s in pairs if s and "via" in step.arguments)
+        return tuple(s.name for step, s in pairs if s and (s.variant or "via" in step.arguments))
 
     @property
     def label(self) -> tuple[str, ...]:
@@ -91,6 +91,12 @@ class Job:
             lines.append(f"out = {self._argument(holder).passed}")
         backward = mode.backward if self.floating else None
         return "\n".join(lines), None if backward is None else _written(backward, invocation)
+
+    @property
+    def direct(self) -> str | None:
+        """For a converter, the source that calls the function without converting it."""
+        inputs = ", ".join(self.lowered.parameters.values())
+        return f"out = program({inputs})" if self.build.adapter.source else None
 
     def pinned(self) -> Program:
         """The program that runs as this job alone."""

@@ -91,10 +91,12 @@ class Worker:
     def start(self, adapter: Adapter, mode: str, memory: int) -> None:
         """Import the framework, and learn its version and which spellings it has."""
         with self._starting():
-            self._control.send(adapter.releases.module)
-            self.version, self.python, self.numpy = self._control.receive()
+            packages = [each.releases for each in (adapter, adapter.source) if each]
+            self._control.send([(each.module, each.version) for each in packages])
+            versions, self.python, self.numpy = self._control.receive()
+            self.version: str = versions[0]
             try:
-                version = Version(self.version)
+                version, *of_source = map(Version, versions)
             except InvalidVersion:
                 raise RunError(f"{self._label} calls its version {self.version!r}") from None
             if not any(covers(each.versions, version) for each in adapter.modes[mode]):
@@ -106,7 +108,7 @@ class Worker:
             channel = self._channel()
             channel.send(("probe", natives, 0))
             present = frozenset(native for native in natives if channel.receive())
-            self.build = Build(adapter, mode, version, present)
+            self.build = Build(adapter, mode, version, present, *of_source)
 
     def run(self, jobs: Sequence[Job], patience: float = 1) -> list[Outcome]:
         """A crash or a hang is the outcome of its job; the rest go on in a fresh process."""

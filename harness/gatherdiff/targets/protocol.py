@@ -32,6 +32,8 @@ class Outcome:
     # The process had run `history[:position]` before. The list is shared, and only grows.
     history: list[Job] = field(default_factory=list, repr=False)
     position: int = 0
+    # For a converter, what its source framework did. If that raised, nothing was converted.
+    direct: "Outcome | None" = None
 
     @property
     def tainted(self) -> bool:
@@ -49,6 +51,7 @@ def job_message(job: Job) -> Message:
         ],
         "forward": forward,
         "backward": backward,
+        "direct": job.direct,
     }
 
 
@@ -67,6 +70,7 @@ def outcome_of(job: Job, reply: Message) -> Outcome:
         error=reply.get("error"),
         line=reply.get("line"),
         mutated=tuple(name for name, each in job.lowered.parameters.items() if each in mutated),
+        direct=outcome_of(job, reply["direct"]) if "direct" in reply else None,
     )
 
 

@@ -26,7 +26,7 @@ def default_specs() -> Sequence[str]:
 
 
 def release_spec(name: str, version: object, mode: str) -> str:
-    return f"{name}=={version}" + ("" if mode == "eager" else f":{mode}")
+    return f"{name}=={version}" + f":{mode}" * (mode != registry.load(name).default_mode)
 
 
 class Target:
@@ -36,13 +36,14 @@ class Target:
         self.spec = parse_spec(text)
         self.label = text
         self.adapter = registry.load(self.spec.name)
-        self.mode = "+".join(self.spec.modes) or "eager"
+        self.mode = "+".join(self.spec.modes) or self.adapter.default_mode
         if self.mode not in self.adapter.modes:
             modes = ", ".join(self.adapter.modes)
             hint = nearest(self.mode, self.adapter.modes, f"it has {modes}")
             raise UsageError(
                 f"bad target {text!r}: {self.spec.name} has no mode {self.mode}; {hint}"
             )
+        self.releases = self.adapter.releases_for(self.mode)
         self._memory = memory
         self._lock = threading.Lock()
         self._workers: list[Worker] = []
@@ -51,7 +52,7 @@ class Target:
 
     def start(self, progress: Progress = lambda message: None) -> "Target":
         """Build the environment if need be, and start the first worker."""
-        self.interpreter: Path = interpreter_for(self.spec, self.adapter.releases, progress)
+        self.interpreter: Path = interpreter_for(self.spec, self.releases, progress)
         with self.worker() as first:
             self.build, self.version = first.build, first.version
             self.python, self.numpy = first.python, first.numpy

@@ -61,6 +61,12 @@ class Runner:
         return data.dtype.str, data.shape, data.tobytes()
 
     def run(self, job: dict[str, Any]) -> dict[str, Any]:
+        if not job["direct"]:
+            return self.call(job)
+        direct = self.call({**job, "forward": job["direct"], "backward": None})
+        return {**(self.call(job) if "dtype" in direct else direct), "direct": direct}
+
+    def call(self, job: dict[str, Any]) -> dict[str, Any]:
         np, scope = self.np, dict(self.namespace)
         reply: dict[str, Any] = {}
         # Compilers read the function's source through `inspect`.
@@ -196,11 +202,12 @@ def main(control: socket.socket, lifeline: int) -> None:
     guardian = fork(sentry)
     stream: Any = control.makefile("rwb")
     try:
-        module = pickle.load(stream)
-        namespace: dict[str, Any] = {}
-        exec(f"import numpy as np\nimport {module} as framework", namespace)
-        version = str(namespace.pop("framework").__version__)
-        send(stream, (version, sys.version.split()[0], namespace["np"].__version__))
+        namespace: dict[str, Any] = {"np": importlib.import_module("numpy")}
+        versions = [
+            str(eval(version, {"framework": importlib.import_module(module)}))
+            for module, version in pickle.load(stream)
+        ]
+        send(stream, (versions, sys.version.split()[0], namespace["np"].__version__))
         mode = pickle.load(stream)
         exec(mode["imports"], namespace)
         for name in mode["preload"]:

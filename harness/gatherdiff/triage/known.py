@@ -79,8 +79,8 @@ def _trigger(case: Program) -> set[str]:
 
 def issue_for(case: Program, build: Build) -> Issue | None:
     """What a case's header says of a release, which takes after the listed ones next to it."""
-    key, version = (build.adapter.name, build.mode_name), Version(build.version.base_version)
-    listed = [each for each in _listed(case) if (each.framework, each.mode) == key]
+    names, version = _names(build), Version(build.version.base_version)
+    listed = [each for each in _listed(case) if (each.framework, each.mode) in names]
     if named := [each for each in listed if covers(str(each.versions), version)]:
         verdicts = tuple(each.verdict for each in named if each.verdict)
         return Issue(verdicts, due=True) if len(verdicts) == len(named) else None
@@ -97,8 +97,14 @@ def issue_for(case: Program, build: Build) -> Issue | None:
 
 
 def accepts_change(case: Program, build: Build, group: Group) -> bool:
-    change = build.adapter.name, build.mode_name, group.cause.symptom
-    return change in _accepted(case) and is_about(case, group)
+    changes = {(*name, group.cause.symptom) for name in _names(build)}
+    return not changes.isdisjoint(_accepted(case)) and is_about(case, group)
+
+
+def _names(build: Build) -> set[tuple[str, str]]:
+    """A header that names no mode is read as `eager`, which stands for any default mode."""
+    default = ["eager"] * (build.mode_name == build.adapter.default_mode)
+    return {(build.adapter.name, mode) for mode in (build.mode_name, *default)}
 
 
 def source_of(case: Program) -> str:
