@@ -56,6 +56,7 @@ def traits(expected: Expected) -> dict[int, frozenset[str]]:
                     *[Edge.REUSED_INDEX] * (not used.isdisjoint(indices)),
                     *[Edge.THROUGH_VIEW] * (result in behind_bases),
                     *(() if isinstance(result, Array) else flaws),
+                    *["symbolic sizes"] * any(s.op == "size" for s in expected.steps),
                     *[Edge.USED] * (number + 1 < len(expected.steps)),
                     *_of_use(result, expected.steps[number + 1 :]),
                 )

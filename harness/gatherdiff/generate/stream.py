@@ -8,7 +8,7 @@ import itertools
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from gatherdiff.generate import coverage
@@ -16,6 +16,7 @@ from gatherdiff.generate.calling import draw_calling
 from gatherdiff.generate.choices import Seeded
 from gatherdiff.generate.edges import Edge
 from gatherdiff.generate.programs import draw_program
+from gatherdiff.generate.symbolic import draw_symbolic
 from gatherdiff.language.operations import INDEXING
 from gatherdiff.language.program import Program
 from gatherdiff.oracle.interpreter import Expected, evaluate
@@ -27,6 +28,8 @@ _BANNED_PERCENT = 20
 _AIMED_PERCENT = 65
 # An aim is the least covered of this many pairs.
 _CANDIDATES = 4
+# One program in this many has symbolic sizes. Those are not steered.
+_SYMBOLIC = 20
 _EDGES = tuple(Edge)
 
 
@@ -36,11 +39,14 @@ class Drawn:
     expected: Expected
     traits: dict[int, frozenset[str]]
     seed: str
+    symbolic: bool = False
 
     @cached_property
     def called(self) -> Program:
         """The program with a way to call it, for the modes that have several."""
-        return draw_calling(Seeded(f"{self.seed}/calling"), self.program)
+        program = draw_calling(Seeded(f"{self.seed}/calling"), self.program)
+        resized = replace(program, calling=replace(program.calling, warm_up="sizes"))
+        return resized if self.symbolic else program
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,18 @@ def _block(stream: Stream, number: int) -> tuple[list[Drawn], Iterator[Drawn]]:
 
 
 def _programs(stream: Stream, numbers: range) -> Iterator[Drawn]:
+    steered = _steered(stream, numbers)
+    for number in numbers:
+        if stream.only or (number + 1) % _SYMBOLIC:
+            yield next(steered)
+        else:
+            seed = f"{stream.seed}/{number}/symbolic"
+            program = draw_symbolic(Seeded(seed))
+            expected = evaluate(program)
+            yield Drawn(program, expected, coverage.traits(expected), seed, symbolic=True)
+
+
+def _steered(stream: Stream, numbers: range) -> Iterator[Drawn]:
     counts: Counter[coverage.Pair] = Counter()
     banned: set[str] = set()
     for number in numbers:
