@@ -30,12 +30,16 @@ def check_summary(subject: Subject, results: Sequence[Checked]) -> str:
         lines.insert(0, f"{subject.program.origin}:")
     for checked in results:
         lines.append(f"{checked.target.label}: {checked.verdict}")
+        if caveat := checked.target.build.mode.caveat:
+            lines.append(labelled("caveat", caveat))
         for verdict, trial in checked.runs:
             if len(checked.runs) > 1:
                 lines.append(labelled("via", f"{', '.join(trial.label)}: {verdict}"))
             if verdict is not Verdict.AGREES:
                 lines.append(labelled("source", trial.job.lowered.source, 99))
                 lines.append(labelled("actual", describe_outcome(trial.outcome), 12))
+                if trial.inherited:
+                    lines.append(labelled("note", "the source framework itself fails on this"))
                 lines += [labelled("rule", f"{r.title}\n{r.link}") for r in trial.judgment.rules]
     return printable("\n".join(lines)) + "\n"
 
@@ -72,6 +76,8 @@ def result_json(checked: Checked) -> dict[str, Any]:
         "verdict": checked.verdict,
         "version": checked.target.version,
     }
+    if caveat := checked.target.build.mode.caveat:
+        result["caveat"] = caveat
     if not checked.runs:
         return result
     _, trial = checked.runs[0]

@@ -19,7 +19,7 @@ from gatherdiff.report.upstream import upstream_report
 # Where runs go that are given no folder.
 PARENT = Path("reports")
 
-_PAGES = ("index.html", "junit.xml", "summary.md")
+_PAGES = ("index.html", "junit.xml", "summary.md", "support.md")
 # What a run that ended before its first results can have left.
 _LEFTOVERS = {storage.PARTIAL, history.FILE, f"{history.FILE}-journal"}
 
@@ -89,7 +89,8 @@ def save(run: Run, folder: Path, kept: list[Record] | None = None) -> None:
 
 def render(run: Run, folder: Path) -> None:
     """Write all that follows from the results."""
-    pages = page(run).encode(), junit.document(run), markdown.summary(run).encode()
+    texts = markdown.summary(run), markdown.support_table(run)
+    pages = page(run).encode(), junit.document(run), *map(str.encode, texts)
     files = dict(zip(_PAGES, pages, strict=True))
     files |= {f"repro/{name}": text.encode() for name, text in _reproducers(run).items()}
     with _explained(folder):

@@ -13,7 +13,7 @@ from pygments.lexers import PythonLexer
 
 from gatherdiff.campaign.results import Finding, Run
 from gatherdiff.judge.descriptions import beside_arrays
-from gatherdiff.report import matrix, phrases
+from gatherdiff.report import matrix, phrases, support
 from gatherdiff.report.text import printable
 from gatherdiff.report.upstream import upstream_report
 
@@ -49,6 +49,7 @@ def page(run: Run) -> str:
         "run": run,
         "phrases": phrases,
         "matrix": matrix,
+        "support": support,
         "beside_arrays": beside_arrays,
         "anchor": anchor,
         "upstream": partial(upstream_report, run),
@@ -58,6 +59,7 @@ def page(run: Run) -> str:
     return environment.get_template("index.html").render(
         sections=phrases.sections(run),
         columns=columns,
+        forms=support.rows(run),
         operations=list(dict.fromkeys(name for column in columns for name in column)),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -1,9 +1,9 @@
-"""`summary.md`: the page that a CI server shows for a job."""
+"""`summary.md`, the page that a CI server shows for a job, and `support.md`."""
 
 from collections.abc import Iterator, Sequence
 
 from gatherdiff.campaign.results import Run
-from gatherdiff.report import phrases
+from gatherdiff.report import phrases, support
 from gatherdiff.report.phrases import Item
 from gatherdiff.report.text import fenced, inline
 
@@ -15,6 +15,7 @@ def summary(run: Run) -> str:
     blocks = [f"# gatherdiff: {phrases.headline(run)}"]
     blocks += ["**The run was interrupted.** This is what it had found."] * run.interrupted
     blocks += [_block(target.error) for target in run.targets if target.error]
+    blocks += map(_line, phrases.caveats(run))
     for name, items in phrases.sections(run).items():
         title, meaning = phrases.SECTIONS[name]
         blocks += [f"## {title} ({len(items):,})", meaning]
@@ -31,6 +32,28 @@ def summary(run: Run) -> str:
     blocks += ["## Targets", _table(("target", "version", "programs"), targets)]
     blocks.append(f"Seed {run.seed}, {run.seconds:.0f} s, gatherdiff {inline(run.gatherdiff)}.")
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def support_table(run: Run) -> str:
+    blocks = ["# Forms of indexing by target"]
+    if not (rows := support.rows(run)):
+        return f"{blocks[0]}\n\nThis run had no case with a `form` header.\n"
+    names = [phrases.named(target) for target in run.targets]
+    states = [(row.form, row.gist, *map(support.label, row.cells)) for row in rows]
+    blocks += [inline(support.LEGEND), _table(("form", "example", *map(_line, names)), states)]
+    blocks += map(_line, phrases.caveats(run))
+    for row in rows:
+        blocks.append(f"## {_line(row.form)}")
+        for program in row.programs:
+            alike: dict[tuple[str, str], list[str]] = {}
+            for name, cell in zip(names, row.cells, strict=True):
+                if cell.program == program:
+                    alike.setdefault((support.label(cell), cell.detail), []).append(name)
+            blocks.append(_block(program, "python"))
+            for (state, detail), targets in alike.items():
+                blocks.append(_line(f"{state}: {', '.join(targets)}"))
+                blocks += [_block(detail)] * (state != "works")
+    return "\n\n".join(blocks) + "\n"
 
 
 def _in_full(run: Run, item: Item) -> Iterator[str]:

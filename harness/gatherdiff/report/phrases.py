@@ -71,6 +71,12 @@ def passes(verdict: str) -> bool:
     return not Verdict(verdict).is_finding and verdict != Verdict.UNSUPPORTED
 
 
+def named(target: TargetResult) -> str:
+    """Its spec, and its version unless the spec has that."""
+    plain = target.version is None or target.version in target.target
+    return target.target if plain else f"{target.target} ({target.version})"
+
+
 def tally(target: TargetResult) -> str:
     """Its programs by verdict."""
     if target.version is None:
@@ -80,6 +86,10 @@ def tally(target: TargetResult) -> str:
     counts += [f"{target.skipped:,} skipped"] * bool(target.skipped)
     counts += [f"{target.replayed:,} from the baseline"] * bool(target.replayed)
     return ", ".join(counts) or "no program ran"
+
+
+def caveats(run: Run) -> list[str]:
+    return [f"{each.target}: {each.caveat}" for each in run.targets if each.caveat]
 
 
 def sides(item: Item) -> list[tuple[str, str]]:

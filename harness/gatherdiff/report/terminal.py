@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gatherdiff.campaign.history import Seen
-from gatherdiff.campaign.results import Finding, Run, TargetResult
+from gatherdiff.campaign.results import Finding, Run
 from gatherdiff.report import phrases
 from gatherdiff.report.phrases import Item, many
 from gatherdiff.report.text import labelled, printable
@@ -20,7 +20,9 @@ def run_summary(run: Run, folder: Path) -> str:
     lines = [line for item in unseen[:_IN_FULL] for line in in_full(run, item, folder)]
     lines += map(heading, unseen[_IN_FULL:] + sections.get("fixed", []))
     lines += [""] * bool(lines and lines[-1])
-    lines += map(_counts, run.targets)
+    for target in run.targets:
+        lines.append(f"{phrases.named(target)}: {phrases.tally(target)}")
+        lines += [labelled("caveat", target.caveat)] * bool(target.caveat)
     findings = sum(isinstance(each, Finding) for each in sections.get("new", []))
     others = ["first-seen", "persisting"] * bool(run.baseline) + ["known", "fixed"]
     totals = [
@@ -61,8 +63,3 @@ def seen_summary(seen: Seen) -> str:
         labelled("on", f"{', '.join(seen.targets)}: {', '.join(seen.versions)}"),
     ]
     return printable("\n".join(lines))
-
-
-def _counts(target: TargetResult) -> str:
-    named = target.version is None or target.version in target.target
-    return f"{target.target}{'' if named else f' ({target.version})'}: {phrases.tally(target)}"

@@ -22,6 +22,7 @@ def upstream_report(run: Run, finding: Finding) -> str:
     mode = "" if target.mode == "eager" else f" ({target.mode})"
     versions = (
         f"{target.name} {target.version}{mode}",
+        *[f"Source framework {target.source_version}"] * bool(target.source_version),
         f"Python {target.python}, NumPy {target.numpy}",
         f"{run.platform}, CPU",
     )
@@ -36,6 +37,7 @@ def upstream_report(run: Run, finding: Finding) -> str:
         *(["This takes the documented behaviour into account:", "\n".join(basis)] if basis else []),
         "## Actual",
         fenced(finding.actual),
+        *[inline(target.caveat)] * bool(target.caveat),
         "## Versions",
         "\n".join(f"- {inline(line)}" for line in versions),
         *[f"By release: {inline('; '.join(other))}."] * (len(other) > 1),

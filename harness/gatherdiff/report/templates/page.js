@@ -7,8 +7,8 @@ addEventListener("DOMContentLoaded", () => {
   if (!form) return;
   const cards = [...document.querySelectorAll(".card")];
   const lists = [...document.querySelectorAll(".list")];
-  const matrix = document.getElementById("matrix");
-  const matrixHome = matrix.nextElementSibling;
+  const tables = [...document.querySelectorAll("#matrix, #support")];
+  const tablesHome = tables.at(-1).nextElementSibling;
   const texts = new Map();
 
   // The markup is the page's own, with all other text escaped.
@@ -37,8 +37,8 @@ addEventListener("DOMContentLoaded", () => {
     for (const card of cards) card.hidden = !wanted.every((pair) => matches(card, ...pair));
     for (const list of lists) list.hidden = !list.querySelector(".card:not([hidden])");
     document.body.classList.toggle("filtered", wanted.length > 0);
-    // What matches stays together, so the matrix moves below it.
-    (wanted.length ? document.getElementById("untested") : matrixHome).before(matrix);
+    // What matches stays together, so the tables move below it.
+    (wanted.length ? document.getElementById("untested") : tablesHome).before(...tables);
     const shown = cards.filter((card) => !card.hidden).length;
     form.querySelector("output").value = wanted.length ? `${shown} of ${cards.length}` : "";
     return wanted;
