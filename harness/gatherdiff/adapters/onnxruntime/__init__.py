@@ -1,0 +1,21 @@
+"""ONNX Runtime, on PyTorch programs that `torch.onnx.export` has converted."""
+
+from gatherdiff.adapters import torch
+from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.onnxruntime.contract import CONTRACT
+from gatherdiff.adapters.onnxruntime.modes import MODES, NO_TELEMETRY
+from gatherdiff.adapters.onnxruntime.releases import RELEASES
+from gatherdiff.adapters.torch import converters
+
+ADAPTER = Adapter(
+    name="onnxruntime",
+    title="ONNX Runtime",
+    source=torch.ADAPTER,
+    releases=RELEASES,
+    modes=MODES,
+    spellings=converters.GRAPH_SPELLINGS,
+    contract=CONTRACT,
+    dtypes=converters.DTYPES,
+    kin=torch.ADAPTER.kin,
+    environment=NO_TELEMETRY,
+)

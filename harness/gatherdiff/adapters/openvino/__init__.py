@@ -1,0 +1,21 @@
+"""OpenVINO, on PyTorch programs that `openvino.convert_model` has traced."""
+
+from gatherdiff.adapters import torch
+from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.openvino.contract import CONTRACT
+from gatherdiff.adapters.openvino.modes import MODES, NO_TELEMETRY
+from gatherdiff.adapters.openvino.releases import RELEASES
+from gatherdiff.adapters.torch import converters
+
+ADAPTER = Adapter(
+    name="openvino",
+    title="OpenVINO",
+    source=torch.ADAPTER,
+    releases=RELEASES,
+    modes=MODES,
+    spellings=converters.GRAPH_SPELLINGS,
+    contract=CONTRACT,
+    dtypes=converters.DTYPES,
+    kin=torch.ADAPTER.kin,
+    environment=NO_TELEMETRY,
+)

@@ -1,0 +1,3 @@
+"""What OpenVINO says that it cannot do."""
+
+CONTRACT = ()
