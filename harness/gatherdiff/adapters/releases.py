@@ -15,16 +15,22 @@ class Releases:
     distribution: str
     """The name to install."""
 
+    imported: str | None = None
+    """What a worker and the check of an install import first, where `module` will not do."""
+
     extras: tuple[str, ...] = ()
 
     backend: str | None = None
     """The distribution that holds the compiled code, where that is not `distribution` itself."""
 
+    source_only: bool = False
+    """Whether it is pure Python that is published without wheels."""
+
     pins: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
     """For a range of releases, the requirements that their own metadata leaves out.
 
     Dependencies are taken as of a release's date, which makes most upper bounds needless.
-    They are here for indexes that give no dates.
+    They are here for indexes that give no dates. `{version}` stands for the release.
     """
 
     by_mode: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
@@ -57,6 +63,10 @@ class Releases:
     index: str | None = None
     """Takes the place of the user's default index."""
 
+    @property
+    def first_import(self) -> str:
+        return self.imported or self.module
+
     def in_mode(self, mode: str) -> "Releases":
         """A key of `by_mode` may also be one part of a mode, as `cuda` is of `jit+cuda`."""
         parts = [each for each in mode.split("+") if each in self.by_mode]
@@ -88,7 +98,7 @@ class Releases:
         if version is None:
             return (project, "numpy")
         pins = (
-            pin
+            pin.replace("{version}", version.public)
             for releases, pins in self.pins.items()
             if SpecifierSet(releases).contains(version.base_version)
             for pin in pins

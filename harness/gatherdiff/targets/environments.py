@@ -187,7 +187,7 @@ def _create(environment: Environment, python: Interpreter, progress: Progress) -
 
 def _import_once(environment: Environment, releases: Releases) -> str:
     """Keep a broken install out of the cache. It also compiles the bytecode that workers load."""
-    module, variables = releases.module, {**os.environ, **releases.environment}
+    module, variables = releases.first_import, {**os.environ, **releases.environment}
     source = (
         f"import os, sys, numpy, {module}; "
         f"print(); print(os.path.relpath({module}.__file__, sys.prefix))"

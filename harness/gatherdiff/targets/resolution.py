@@ -56,6 +56,8 @@ def newest(releases: Releases, among: str = "", prereleases: bool = False) -> Ve
 
     `among` is a range of versions.
     """
+    if releases.source_only:
+        return _newest_source(releases, among, prereleases)
     project, *others = releases.requirements(None)
     versions: list[Version] = []
     failures: dict[Interpreter, uv.NoSolutionError] = {}
@@ -76,25 +78,41 @@ def newest(releases: Releases, among: str = "", prereleases: bool = False) -> Ve
 
 
 def between(releases: Releases, low: Version, high: Version) -> list[Version]:
-    """The releases between two that have wheels for this platform, oldest first.
+    """The releases between two that can be installed on this platform, oldest first.
 
     uv only names the newest in a range, so this walks down, going to an older Python when one has
     no more. That can pass over a release, but never returns none where there is one.
     """
     found: list[Version] = []
     name = canonicalize_name(releases.distribution)
-    newest_minor = max(each.minor[1] for each in interpreters(downloads=True))
-    for minor in range(newest_minor, _OLDEST_MINOR - 1, -1):
-        resolve = _resolver(releases, Interpreter((3, minor), None))
+    wheels_only = [] if releases.source_only else [name]
+    for interpreter in _listing_pythons(releases):
+        resolve = _resolver(releases, interpreter)
         with suppress(uv.NoSolutionError):
             while True:
                 # A bound that is a pre-release would let pre-releases in.
                 above = f">={low.base_version}" if low.is_prerelease else f">{low.public}"
                 top = min(found, default=high)
                 wanted = f"{name}{above},<{top.base_version if top.is_prerelease else top.public}"
-                packages = resolve([wanted], dependencies=False, wheels_only=[name])
+                packages = resolve([wanted], dependencies=False, wheels_only=wheels_only)
                 found.append(Version(Version(packages[name].version).public))
     return found[::-1]
+
+
+def _listing_pythons(releases: Releases) -> list[Interpreter]:
+    """Newest first. Source fits any Python, but uv needs a real one to read its metadata."""
+    if releases.source_only:
+        return [next(interpreters(downloads=False))]
+    newest_minor = max(each.minor[1] for each in interpreters(downloads=True))
+    return [Interpreter((3, minor), None) for minor in range(newest_minor, _OLDEST_MINOR - 1, -1)]
+
+
+def _newest_source(releases: Releases, among: str, prereleases: bool) -> Version:
+    (interpreter,) = _listing_pythons(releases)
+    resolve = _resolver(releases, interpreter)
+    wanted = [releases.distribution + among]
+    (package,) = resolve(wanted, dependencies=False, prereleases=prereleases).values()
+    return Version(package.version)
 
 
 def _as_released(
@@ -125,7 +143,8 @@ def _resolver(releases: Releases, interpreter: Interpreter) -> partial[dict[str,
 
 def _compiled(releases: Releases) -> tuple[str, ...]:
     """What takes too long to build from source. Old pure-Python dependencies often lack wheels."""
-    return (releases.backend or releases.distribution, "numpy")
+    own = () if releases.source_only else (releases.backend or releases.distribution,)
+    return (*own, "numpy")
 
 
 def _nothing_fits(wanted: str, failures: dict[Interpreter, uv.NoSolutionError]) -> UsageError:
