@@ -3,11 +3,14 @@
 from functools import cache
 from importlib.metadata import entry_points
 
+from gatherdiff.adapters import array_api
 from gatherdiff.adapters.adapter import Adapter
 from gatherdiff.errors import UsageError
 from gatherdiff.language.source import nearest
 
 _GROUP = "gatherdiff.adapters"
+# With a module's name after it, this names a target that needs no entry point.
+ARRAY_API = "array-api."
 
 
 @cache
@@ -17,7 +20,19 @@ def names() -> list[str]:
 
 @cache
 def load(name: str) -> Adapter:
+    if name.startswith(ARRAY_API):
+        module = name.removeprefix(ARRAY_API)
+        return array_api.adapter(name, module, array_api.releases.of_module(module))
     if name not in names():
         raise UsageError(f"there is no target named {name}; {nearest(name, names())}")
-    adapter: Adapter = entry_points(group=_GROUP)[name].load()
+    point = entry_points(group=_GROUP)[name]
+    try:
+        adapter = point.load()
+    except Exception as error:
+        raise UsageError(
+            f"the adapter {name} ({point.value}) does not load: {type(error).__name__}: {error}"
+        ) from error
+    # Specs are made again from the adapter's own name, to bisect and to write known issues.
+    if not isinstance(adapter, Adapter) or adapter.name != name:
+        raise UsageError(f"{point.value} is registered as {name}, and is no Adapter of that name")
     return adapter

@@ -39,17 +39,24 @@ def _list_installed() -> None:
     import sys
 
     from gatherdiff.adapters import registry
+    from gatherdiff.errors import UsageError
     from gatherdiff.targets.environments import installed_version, is_installed
 
     rows = []
     for name in registry.names():
-        releases = registry.load(name).releases
+        try:
+            releases = registry.load(name).releases
+        except UsageError as error:
+            options.say(str(error))
+            rows.append((name, "its adapter does not load"))
+            continue
         if is_installed(releases):
             rows.append((name, installed_version(releases) or "unknown"))
         else:
             rows.append((name, "not installed"))
     typer.echo(f"In this interpreter, {sys.executable}")
     _print_table(("target", "version"), rows)
+    typer.echo(f"Any module that follows the Array API standard: {registry.ARRAY_API}MODULE")
 
 
 def _list_managed() -> None:

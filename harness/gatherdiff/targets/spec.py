@@ -2,14 +2,17 @@
 
 import os
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
+from gatherdiff.adapters.registry import ARRAY_API
 from gatherdiff.errors import UsageError
 
 _NAME = re.compile(r"[A-Za-z](?:[\w-]*\w)?", re.ASCII)
+_MODULE = re.compile(rf"{re.escape(ARRAY_API)}([A-Z_]\w*(?:\.[A-Z_]\w*)*)", re.ASCII | re.I)
 _MODE = re.compile(r"[a-z][\w-]*", re.ASCII)
 # A path may hold colons too, so only a last part that could not continue one counts as modes.
 _MODES_AFTER_PATH = re.compile(r":\s*(?:[A-Za-z+][\w\s+,-]*)?\Z", re.ASCII)
@@ -35,14 +38,22 @@ def parse_spec(text: str) -> Spec:
     """Check the syntax alone: whether the name and the modes exist is for the adapters to say."""
     if slip := _VERSION_WITHOUT_EQUALS.fullmatch(text.strip()):
         raise _bad(text, "for a release, write {}=={}".format(*slip.groups()))
-    match = _NAME.match(text.strip())
+    module = _MODULE.match(text.strip())
+    match = module or _NAME.match(text.strip())
     if match is None:
         raise _bad(text, f"it does not start with the name of a framework; {_FORM}")
-    name = match.group().lower()
+    name = ARRAY_API + module[1] if module else match.group().lower()
+    if name == ARRAY_API.rstrip("."):
+        raise _bad(text, f"name the module to import, as in {ARRAY_API}mylib")
     source, modes = _split_modes(text.strip()[match.end() :].strip())
     version = python = channel = None
     if source.startswith("@"):
         python = _parse_python(text, name, source[1:].strip())
+    elif module:
+        # The name of a module does not say which package has it, so nothing is ever installed.
+        if source:
+            raise _bad(text, f"a module must be installed already; write {name} or {name}@PYTHON")
+        python = Path(sys.executable)
     elif source.startswith("==") and source[2:].strip().lower() in CHANNELS:
         channel = source[2:].strip().lower()
     elif source:

@@ -19,7 +19,7 @@ from gatherdiff.triage.context import CONTEXT
 from gatherdiff.triage.features import FEATURES, INVALID
 from gatherdiff.triage.groups import Group
 
-_RELEASES = re.compile(r"([a-z][\w-]*?)\s*([<>=!~][^:]*)?(?::\s*([a-z][\w+-]*))?")
+_RELEASES = re.compile(r"([a-z][\w.-]*?)\s*([<>=!~][^:]*)?(?::\s*([a-z][\w+-]*))?")
 _FINDINGS = [verdict for verdict in Verdict if verdict.is_finding]
 _FORMS = {
     "fails": "fails: torch==2.13.0 wrong-value, or a range such as torch>=2.1,<2.4:compile",
@@ -104,7 +104,7 @@ def accepts_change(case: Program, build: Build, group: Group) -> bool:
 def _names(build: Build) -> set[tuple[str, str]]:
     """A header that names no mode is read as `eager`, which stands for any default mode."""
     default = ["eager"] * (build.mode_name == build.adapter.default_mode)
-    return {(build.adapter.name, mode) for mode in (build.mode_name, *default)}
+    return {(build.adapter.name.lower(), mode) for mode in (build.mode_name, *default)}
 
 
 def source_of(case: Program) -> str:
@@ -154,7 +154,8 @@ def _word(case: Program, key: str, word: str, known: Iterable[str]) -> str:
 def _releases(case: Program, key: str, text: str, verdict: Verdict | None) -> _Releases:
     try:
         if match := _RELEASES.fullmatch(text.strip()):
-            _spelt_right(case, key, match[1], registry.names())
+            if not match[1].startswith(registry.ARRAY_API):
+                _spelt_right(case, key, match[1], registry.names())
             _spelt_right(case, key, match[3] or "eager", ["eager"])
             return _Releases(match[1], match[3] or "eager", SpecifierSet(match[2] or ""), verdict)
     except (InvalidSpecifier, InvalidVersion):
