@@ -2,7 +2,8 @@
 
 import builtins
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from gatherdiff.adapters import memory
@@ -38,6 +39,12 @@ class Lowered:
     lines: tuple[int, ...]
     # The input whose own memory ends up holding the output.
     holder: str | None = None
+    # By call number, for a form of several lines: how many follow the first.
+    further_lines: Mapping[int, int] = field(default_factory=dict)
+
+    def lines_of(self, number: int) -> range:
+        first = self.lines[number]
+        return range(first, first + self.further_lines.get(number, 0) + 1)
 
     @property
     def differentiable(self) -> bool:
@@ -158,6 +165,7 @@ class _Printer:
         self.taken = {statement.name for statement in program.statements} | {*self.inputs.values()}
         self.body: list[str] = []
         self.lines: list[int] = []
+        self.further_lines: dict[int, int] = {}
         self.texts: dict[int, str] = {}
 
     def name(self, name: str) -> str:
@@ -171,7 +179,7 @@ class _Printer:
     def function(self, spellings: tuple[Spelling | None, ...]) -> Lowered:
         self.spellings = spellings
         for position, statement in enumerate(self.program.statements):
-            name = self.name(statement.name)
+            self.statement, name = statement, self.name(statement.name)
             if position in self.inputs:
                 self.lines += [1 for node in walk(statement.value) if isinstance(node, Call)]
                 value = self.name(self.inputs[position])
@@ -186,7 +194,8 @@ class _Printer:
         parameters = {name: self.name(name) for name in self.inputs.values()}
         lines = [f"def program({', '.join(parameters.values())}):", *self.body]
         source = "\n    ".join(lines) + "\n"
-        return Lowered(source, parameters, spellings, tuple(self.lines), self.plan.holder)
+        starts = tuple(self.lines)
+        return Lowered(source, parameters, spellings, starts, self.plan.holder, self.further_lines)
 
     def code(self, node: Expression) -> str:
         """Each call must pass through here once, in the order of evaluation."""
@@ -238,7 +247,14 @@ class _Printer:
         self.lines.append(len(self.body) + 2)
         form = spelling.form
         form = form if isinstance(form, str) else form(Site(step, node, self.recall))
-        return form.format(**fields) + after
+        *before, last = (form.format(**fields) + after).split("\n")
+        if not before:
+            return last
+        # The next call may reuse this one's variables, so its result is named at once.
+        name = self.name(self.statement.name) if node is self.statement.value else f"call{number}_"
+        self.body += [*before, f"{name} = {last}"]
+        self.further_lines[number] = len(before)
+        return name
 
     def prepare(self, fields: dict[str, str], copies: memory.Copies) -> str:
         """Make the copies that a write in place needs. Returns the source to follow the write."""

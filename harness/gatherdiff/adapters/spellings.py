@@ -47,6 +47,8 @@ class Spelling:
 
     `{key}` is what stands between brackets, `{parts}` the key as a tuple, and `{sign}` the
     operator of a `+=`. A field is safe before a dot.
+
+    Lines before the last are statements that run first, and the names that they set end in `_`.
     """
 
     when: Callable[[Step], object] = lambda step: True

@@ -119,6 +119,6 @@ def _excuse(
         pruned = [rule for number, rule in promised.may_raise.items() if prunes and number < last]
         return next(iter(promised.backward_may_raise + pruned), None)
     for number, rule in promised.may_raise.items():
-        if outcome.line in (None, lowered.lines[number]):
+        if outcome.line in (None, *lowered.lines_of(number)):
             return rule
     return next(iter(promised.backward_may_raise), None) if joint else None
