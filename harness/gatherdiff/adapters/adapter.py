@@ -11,6 +11,7 @@ from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.invocation import Invocation
 from gatherdiff.adapters.releases import Releases
 from gatherdiff.adapters.spellings import Spelling
+from gatherdiff.adapters.together import Together
 from gatherdiff.language.limits import MAX_RANK
 from gatherdiff.language.program import Calling
 from gatherdiff.oracle.arrays import Array
@@ -69,11 +70,20 @@ class Mode:
     backward: Driver | None
     """Sets `grads`, one tensor or None for each of `{floating}`, from the cotangent `w`."""
 
+    direct: Driver = "out = program({inputs})"
+    """For a converter, sets `out` without it. What fails here is not held against the converter."""
+
+    together: Together | None = None
+    """How to compile several programs into one graph, where that is cheaper than one by one."""
+
     deadline: float = 5.0
     """The CPU seconds after which a program is suspected to hang."""
 
     warm_up: str | None = None
     """The most that may differ between two calls of what it builds: "data", or "sizes" too."""
+
+    declares_axes: bool = False
+    """Whether it calls axes dynamic unasked, and so must know which ones may be."""
 
     maps: bool = False
     """Whether it runs the function as one member of a batch."""
@@ -139,6 +149,9 @@ class Adapter:
     dtypes: Mapping[str, str | None] = field(default_factory=dict)
     """The dtypes that some releases lack, each with the releases that have it, or None."""
 
+    dtype_natives: Mapping[str, str] = field(default_factory=dict)
+    """An expression for each dtype that a build may lack whatever its version."""
+
     most_axes: int = MAX_RANK
     """Of any tensor that it can make."""
 
@@ -202,7 +215,9 @@ class Build:
         self.version = version
         self.mode = next(each for each in adapter.modes[mode] if covers(each.versions, version))
         self.source_version = source_version
-        self.missing_dtypes = adapter.lacked_dtypes(version)
+        self.present = present
+        absent = {name for name, native in adapter.dtype_natives.items() if native not in present}
+        self.missing_dtypes = adapter.lacked_dtypes(version) | absent
         self.rules = adapter.rules(mode, version)
         if (source := adapter.source) and source_version:
             self.missing_dtypes |= source.lacked_dtypes(source_version)

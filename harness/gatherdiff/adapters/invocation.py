@@ -20,6 +20,8 @@ class Argument:
     dynamic: tuple[int, ...] = ()
     # Whether `vmap` leaves it unmapped.
     shared: bool = False
+    # In a mode that declares axes: those that can be larger while the other inputs stay the same.
+    free: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

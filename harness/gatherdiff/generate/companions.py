@@ -23,16 +23,16 @@ def companion(
     """
     if expected.output is None:
         return program
-    shapes, inputs = _shapes(expected), dict(expected.inputs)
+    own, inputs = shapes(expected), dict(expected.inputs)
 
     def take(changes: Mapping[str, Array]) -> bool:
         nonlocal program
-        candidate = _with_inputs(program, changes)
+        candidate = with_inputs(program, changes)
         try:
             answer = evaluate(candidate)
         except ProgramError:
             return False
-        valid = answer.output is not None and (resized or _shapes(answer) == shapes)
+        valid = answer.output is not None and (resized or shapes(answer) == own)
         if valid := valid and fits(candidate, answer):
             program = candidate
             inputs.update(changes)
@@ -50,11 +50,29 @@ def companion(
     return program
 
 
-def _shapes(expected: Expected) -> list[tuple[int, ...]]:
+def free_axes(
+    program: Program, name: str, array: Array, fits: Callable[[Program, Expected], bool]
+) -> tuple[int, ...]:
+    """The axes of one input that can grow together, while every other input stays as it is."""
+    free = []
+    for axis in [k for k, size in enumerate(array.shape) if size > 1][:_MOST_TRIED]:
+        grown = Array(array.data.take(np.arange(array.shape[axis] + 1), axis, mode="wrap"))
+        candidate = with_inputs(program, {name: grown})
+        try:
+            answer = evaluate(candidate)
+        except ProgramError:
+            continue
+        if answer.output is not None and fits(candidate, answer):
+            free.append(axis)
+            array = grown
+    return tuple(free)
+
+
+def shapes(expected: Expected) -> list[tuple[int, ...]]:
     return [result.shape for result in expected.results if isinstance(result, Array)]
 
 
-def _with_inputs(program: Program, changes: Mapping[str, Array]) -> Program:
+def with_inputs(program: Program, changes: Mapping[str, Array]) -> Program:
     names = program.input_names()
     statements = (
         Statement(each.name, creation(changes[names[k]])) if names.get(k) in changes else each

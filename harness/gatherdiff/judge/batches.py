@@ -1,11 +1,16 @@
-"""Screening many runs at once."""
+"""Screening many runs at once: several programs in one graph, and many draws through it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from gatherdiff.adapters.together import Together
+from gatherdiff.generate.draws import draws
 from gatherdiff.judge.trials import Subject, Trial, judged
+from gatherdiff.targets.graphs import Failure, Member
 from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.process import Worker
+from gatherdiff.targets.protocol import Outcome
 
 
 @dataclass(slots=True)
@@ -13,14 +18,88 @@ class Screened:
     trial: Trial
     # The further draws of its inputs that were checked.
     draws: int = 0
-    # The first of them that is a finding when it runs alone, if any is.
+    # The first of them that failed in the graph, if it is a finding when it runs alone too.
     failed_draws: list[Trial] = field(default_factory=list)
+
+
+@dataclass
+class _Seen:
+    """What a graph showed of one run."""
+
+    # None unless its own inputs passed.
+    trial: Trial | None = None
+    passed_draws: int = 0
+    suspect_draw: Job | None = None
 
 
 def screen(worker: Worker, runs: Sequence[tuple[Subject, Job]]) -> list[Screened]:
     """One for each run, in order. A trial that is a finding ran alone, in the ordinary way."""
-    outcomes = worker.run([job for _, job in runs])
+    if (together := worker.build.mode.together) is None:
+        return [Screened(trial) for trial in _alone(worker, runs)]
+    joining = [k for k, (_, job) in enumerate(runs) if _joins(job, together)]
+    seen: dict[int, _Seen] = {}
+    graphs = math.ceil(len(joining) / together.members)
+    for first in range(graphs):
+        members = {k: _member(runs[k][1], together.draws) for k in joining[first::graphs]}
+        seen |= _together(worker, members)
+    passed = {k: replace(it.trial, subject=runs[k][0]) for k, it in seen.items() if it.trial}
+    alone = iter(_alone(worker, [run for k, run in enumerate(runs) if k not in passed]))
     return [
-        Screened(judged(subject, job, outcome, worker.build))
-        for (subject, job), outcome in zip(runs, outcomes, strict=True)
+        _with_draws(worker, passed.get(k) or next(alone), seen.get(k, _Seen()))
+        for k in range(len(runs))
     ]
+
+
+def _alone(worker: Worker, runs: Sequence[tuple[Subject, Job]]) -> list[Trial]:
+    outcomes = worker.run([job for _, job in runs])
+    return [judged(*run, it, worker.build) for run, it in zip(runs, outcomes, strict=True)]
+
+
+def _joins(job: Job, together: Together) -> bool:
+    """One that should raise would spoil the graph, and one that writes to an input its draws."""
+    if job.hazardous or job.calling.in_place:
+        return False
+    return job.promised.expected.output is not None and together.admits(job.promised)
+
+
+def _member(job: Job, most: int) -> Member:
+    found = draws(job.program, job.expected, most, job.alike)
+    return Member(job, [replace(job, program=other, expected=answer) for other, answer in found])
+
+
+def _together(worker: Worker, members: Mapping[int, Member]) -> dict[int, _Seen]:
+    """A graph that fails is split until its culprit stands alone."""
+    keys, listed = list(members), list(members.values())
+    result = worker.run_together(listed)
+    if not isinstance(result, Failure):
+        return dict(zip(keys, map(_seen, listed, result), strict=True))
+    if result.suspect is None and len(keys) > 1:
+        found, parts = {}, [keys[: len(keys) // 2], keys[len(keys) // 2 :]]
+    else:
+        culprit = keys.pop(result.suspect or 0)
+        drawn = members[culprit].draws[result.call :] if result.call is not None else ()
+        found, parts = {culprit: _Seen(suspect_draw=next(iter(drawn), None))}, [keys]
+    for part in filter(None, parts):
+        found |= _together(worker, {k: members[k] for k in part})
+    return found
+
+
+def _seen(member: Member, outcomes: Sequence[Outcome]) -> _Seen:
+    if not outcomes:
+        return _Seen()
+    *drawn, own = (
+        judged(Subject(job.program, job.expected), job, outcome, job.build)
+        for job, outcome in zip(member.calls, outcomes, strict=True)
+    )
+    failed = [trial.job for trial in drawn if trial.verdict.is_finding]
+    passing = None if own.verdict.is_finding else own
+    return _Seen(passing, len(drawn) - len(failed), next(iter(failed), None))
+
+
+def _with_draws(worker: Worker, trial: Trial, seen: _Seen) -> Screened:
+    """The draws of a program that fails by itself would only show its bug again."""
+    job = seen.suspect_draw
+    if job is None or trial.verdict.is_finding or trial.outcome.error is not None:
+        return Screened(trial, seen.passed_draws)
+    (drawn,) = _alone(worker, [(Subject(job.program, job.expected), job)])
+    return Screened(trial, seen.passed_draws + 1, [drawn] * drawn.verdict.is_finding)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gatherdiff.adapters.adapter import Build, Driver
-from gatherdiff.adapters.contract import promise
+from gatherdiff.adapters.contract import Promise, promise
 from gatherdiff.adapters.invocation import Argument, Invocation
 from gatherdiff.adapters.lowering import Lowered, Unsupported, lower
-from gatherdiff.generate.companions import companion
+from gatherdiff.generate.companions import companion, free_axes
 from gatherdiff.language.program import Calling, Program
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.interpreter import Expected, evaluate
@@ -66,7 +66,7 @@ class Job:
         found = {parameters[n]: v for n, v in self._inputs(self.program, self.expected).items()}
         if not (self.calling.warm_up or self.build.mode.maps):
             return found
-        other = companion(self.program, self.expected, self.calling.warm_up == "sizes", self._alike)
+        other = companion(self.program, self.expected, self.calling.warm_up == "sizes", self.alike)
         changed = {
             name
             for position, name in other.input_names().items()
@@ -78,29 +78,42 @@ class Job:
         return found
 
     @cached_property
-    def driver(self) -> tuple[str, str | None]:
-        """The source of the forward and the backward pass."""
-        mode, holder = self.build.mode, self.lowered.holder
+    def promised(self) -> Promise:
+        return promise(self.program, self.lowered.spellings, self.build.rules)
+
+    @cached_property
+    def invocation(self) -> Invocation:
         arguments = tuple(map(self._argument, self.expected.inputs))
         variants = frozenset(each.variant for each in self.lowered.spellings if each)
-        invocation = Invocation(arguments, bool(self.calling.warm_up), variants)
-        # A leaf that wants a gradient cannot be written to, so the caller passes a copy.
-        lines = [f"{a.passed} = {self._copy(a.name)}" for a in arguments if a.passed != a.name]
-        lines.append(_written(mode.forward, invocation))
-        if holder is not None:
-            lines.append(f"out = {self._argument(holder).passed}")
+        return Invocation(arguments, bool(self.calling.warm_up), variants)
+
+    @cached_property
+    def driver(self) -> tuple[str, str | None]:
+        """The source of the forward and the backward pass."""
+        mode = self.build.mode
         backward = mode.backward if self.floating else None
-        return "\n".join(lines), None if backward is None else _written(backward, invocation)
+        written = None if backward is None else _written(backward, self.invocation)
+        return self._passing(mode.forward), written
 
     @property
     def direct(self) -> str | None:
         """For a converter, the source that calls the function without converting it."""
-        inputs = ", ".join(self.lowered.parameters.values())
-        return f"out = program({inputs})" if self.build.adapter.source else None
+        if self.build.adapter.source is None:
+            return None
+        return self._passing(self.build.mode.direct)
 
     def pinned(self) -> Program:
         """The program that runs as this job alone."""
         return replace(self.lowered.pinned(self.program), calling=self.calling)
+
+    def _passing(self, driver: Driver) -> str:
+        arguments, holder = self.invocation.arguments, self.lowered.holder
+        # A leaf that wants a gradient cannot be written to, so the caller passes a copy.
+        lines = [f"{a.passed} = {self._copy(a.name)}" for a in arguments if a.passed != a.name]
+        lines.append(_written(driver, self.invocation))
+        if holder is not None:
+            lines.append(f"out = {self._argument(holder).passed}")
+        return "\n".join(lines)
 
     def _inputs(self, program: Program, expected: Expected) -> dict[str, Variable]:
         return {
@@ -121,6 +134,7 @@ class Job:
         if name in self.calling.in_place:
             passed, other = f"{parameter}_own_", self._copy(other)
         floating, shared = name in self.floating, name in self.calling.shared
+        declares = self.build.mode.declares_axes
         return Argument(
             parameter,
             array.dtype,
@@ -130,27 +144,27 @@ class Job:
             other,
             (*sorted(dynamic),),
             shared,
+            free_axes(self.program, name, array, self.alike) if declares else (),
         )
 
     def _copy(self, code: str) -> str:
         return str(self.build.spellings["copy"][0].form).format(x=code)
 
-    def _alike(self, other: Program, expected: Expected) -> bool:
-        """Whether the same source runs a companion, under the same rules of the contract."""
+    def alike(self, other: Program, expected: Expected) -> bool:
+        """Whether the same source runs a companion or a draw, under the same rules of the contract."""
         try:
             sources = [each.source for each in lower(other, expected, self.build)]
         except Unsupported:
             return False
-        return self.lowered.source in sources and self._rulings(other) == self._own_rulings
+        if self.lowered.source not in sources:
+            return False
+        promised = promise(other, self.lowered.spellings, self.build.rules)
+        return _rulings(promised) == _rulings(self.promised)
 
-    @cached_property
-    def _own_rulings(self) -> tuple[object, ...]:
-        return self._rulings(self.program)
 
-    def _rulings(self, program: Program) -> tuple[object, ...]:
-        found = promise(program, self.lowered.spellings, self.build.rules)
-        valid = found.expected.output is not None
-        return valid, found.changed, found.may_raise, found.backward_may_raise
+def _rulings(promised: Promise) -> tuple[object, ...]:
+    valid = promised.expected.output is not None
+    return valid, promised.changed, promised.may_raise, promised.backward_may_raise
 
 
 def _written(driver: Driver, call: Invocation) -> str:

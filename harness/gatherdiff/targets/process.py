@@ -20,12 +20,15 @@ from packaging.version import InvalidVersion, Version
 from gatherdiff.adapters.adapter import Adapter, Build, covers
 from gatherdiff.errors import RunError
 from gatherdiff.targets import worker
+from gatherdiff.targets.graphs import Failure, Member, member_message, outcomes_of
 from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.protocol import Outcome, job_message, mode_message, outcome_of
 
 _START_SECONDS = 600
 # A process that is stuck uses no CPU time, so it gets this many times the deadline on the clock.
 _CLOCK_FACTOR = 3
+# A graph of several programs gets this many times the deadline of one.
+_GRAPH_PATIENCE = 2
 # A process is replaced after this many jobs, which bounds its leaks and its history.
 _LIFETIME = 4000
 # Or after this many that may have damaged it. A fork costs as much as 25 eager programs.
@@ -92,7 +95,7 @@ class Worker:
         """Import the framework, and learn its version and which spellings it has."""
         with self._starting():
             packages = [each.releases for each in (adapter, adapter.source) if each]
-            self._control.send([(each.module, each.version) for each in packages])
+            self._control.send([(each.first_import, each.version) for each in packages])
             versions, self.python, self.numpy = self._control.receive()
             self.version: str = versions[0]
             try:
@@ -104,7 +107,10 @@ class Worker:
             self.build = Build(adapter, mode, version, frozenset())
             self._control.send(mode_message(self.build.mode, memory))
             self._control.receive()
-            natives = list({spelling.native for spelling in adapter.spellings})
+            natives = [
+                *{each.native for each in adapter.spellings},
+                *adapter.dtype_natives.values(),
+            ]
             channel = self._channel()
             channel.send(("probe", natives, 0))
             present = frozenset(native for native in natives if channel.receive())
@@ -129,6 +135,27 @@ class Worker:
             if hazards >= _MOST_HAZARDS or len(history) >= _LIFETIME:
                 self.refresh()
         return outcomes
+
+    def run_together(self, members: Sequence[Member]) -> list[list[Outcome]] | Failure:
+        """Compile them into one graph, by the mode's `together`, and make all of their calls."""
+        deadline = _GRAPH_PATIENCE * self.build.mode.deadline
+        with self._starting():
+            channel = self._channel()
+        self._log.truncate(0)
+        try:
+            channel.send(("together", [list(map(member_message, members))], deadline))
+            reply = channel.receive(_CLOCK_FACTOR * deadline)
+        except _BROKEN:
+            self.refresh()
+            return Failure()
+        if "fault" in reply:
+            self.refresh()
+            raise self._fault(reply["fault"])
+        self._history += [member.job for member in members]
+        # A graph that failed may have left a compiler midway, which no replay could repeat.
+        if reply["spent"] or "members" not in reply or len(self._history) >= _LIFETIME:
+            self.refresh()
+        return outcomes_of(members, reply)
 
     def refresh(self) -> int:
         """End the process that has been running programs. Returns the signal that ended it."""
@@ -177,10 +204,7 @@ class Worker:
                     if not fresh:
                         # An earlier program may have damaged the process, so try a new one.
                         return
-                    raise RunError(
-                        f"gatherdiff is at fault on {self._label}. Please report this:\n"
-                        f"{job.lowered.source}\n{reply['fault']}"
-                    )
+                    raise self._fault(f"{job.lowered.source}\n{reply['fault']}")
                 fresh = False
                 yield outcome_of(job, reply)
                 if reply["spent"]:
@@ -193,6 +217,9 @@ class Worker:
             else:
                 cause = signal.Signals(number).name if number else "an exit"
                 yield Outcome(death="crash", error=f"killed by {cause}\n{self._output(6)}".strip())
+
+    def _fault(self, text: str) -> RunError:
+        return RunError(f"gatherdiff is at fault on {self._label}. Please report this:\n{text}")
 
     def _channel(self) -> _Channel:
         if self._child is None:

@@ -1,6 +1,6 @@
 """What is sent to a worker, and the outcome that comes back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -30,7 +30,7 @@ class Outcome:
     mutated: tuple[str, ...] = ()
     death: Literal["crash", "hang"] | None = None
     # The process had run `history[:position]` before. The list is shared, and only grows.
-    history: list[Job] = field(default_factory=list, repr=False)
+    history: Sequence[Job] = field(default_factory=list, repr=False)
     position: int = 0
     # For a converter, what its source framework did. If that raised, nothing was converted.
     direct: "Outcome | None" = None
@@ -46,13 +46,16 @@ def job_message(job: Job) -> Message:
     return {
         "source": job.lowered.source,
         "inputs": [
-            (name, each.array.dtype, each.floating, pack(_plain(each.array)))
-            for name, each in job.variables.items()
+            input_message(name, each.array, each.floating) for name, each in job.variables.items()
         ],
         "forward": forward,
         "backward": backward,
         "direct": job.direct,
     }
+
+
+def input_message(name: str, array: Array, floating: bool) -> tuple[str, str, bool, Packed]:
+    return name, array.dtype, floating, pack(_plain(array))
 
 
 def outcome_of(job: Job, reply: Message) -> Outcome:
@@ -80,6 +83,7 @@ def mode_message(mode: Mode, memory: int) -> Message:
         "preload": mode.preload,
         "preparation": mode.preparation,
         "setup": f"{mode.setup}\n{mode.tuning}",
+        "together": mode.together.source if mode.together else "",
         "tensor": {
             (dtype, differentiable): mode.tensor(dtype, differentiable).format(data="it")
             for dtype in dtypes.ALL

@@ -13,6 +13,7 @@ import importlib
 import linecache
 import os
 import pickle
+import re
 import resource
 import shutil
 import signal
@@ -22,11 +23,13 @@ import tempfile
 import traceback
 import warnings
 from multiprocessing.reduction import recvfds
+from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 PROTOCOL = 4
 PROGRAM_FILE = "<program>"
 DRIVER_FILE = "<driver>"
+GRAPH_FILE = "<together>"
 MAX_MESSAGE = 2000
 
 
@@ -63,41 +66,59 @@ class Runner:
     def run(self, job: dict[str, Any]) -> dict[str, Any]:
         if not job["direct"]:
             return self.call(job)
-        direct = self.call({**job, "forward": job["direct"], "backward": None})
+        direct = self.directly(job)
         return {**(self.call(job) if "dtype" in direct else direct), "direct": direct}
 
+    def directly(self, job: dict[str, Any]) -> dict[str, Any]:
+        return self.call({**job, "forward": job["direct"], "backward": None})
+
     def call(self, job: dict[str, Any]) -> dict[str, Any]:
-        np, scope = self.np, dict(self.namespace)
         reply: dict[str, Any] = {}
-        # Compilers read the function's source through `inspect`.
-        linecache.cache[PROGRAM_FILE] = (0, None, job["source"].splitlines(True), PROGRAM_FILE)
+        names = [each[0] for each in job["inputs"]]
         try:
-            exec(compiled(job["source"], PROGRAM_FILE), scope)
-            for name, dtype, differentiable, (kind, shape, raw) in job["inputs"]:
-                data = np.frombuffer(raw, kind).reshape(shape).copy()
-                scope[name] = self.tensor(data, dtype, differentiable)
+            scope = self.defined(job["source"], PROGRAM_FILE)
+            scope.update(zip(names, self.tensors(job["inputs"])))
         except Exception:
             return {"fault": traceback.format_exc()}
         try:
             exec(compiled(job["forward"], DRIVER_FILE), scope)
-            dtype = self.function(self.mode["dtype"])(scope["out"])
-            reply["output"] = self.packed(
-                scope["out"], dtype if dtype in self.mode["array"] else ""
-            )
-            reply["dtype"] = dtype
-            if job["backward"] and dtype in self.mode["periods"]:
-                reply["grads"] = self.gradients(job, scope, dtype, reply["output"][1])
+            reply = self.output(scope["out"])
+            if job["backward"] and reply["dtype"] in self.mode["periods"]:
+                scope["w"] = self.cotangent(reply["dtype"], reply["output"][1])
+                exec(compiled(job["backward"], DRIVER_FILE), scope)
+                reply["grads"] = self.gradients(job["inputs"], scope["grads"])
         except Exception as error:
             reply.update(describe(error))
         try:
-            reply["mutated"] = [
-                name
-                for name, dtype, _, given in job["inputs"]
-                if self.differ(self.packed(scope[name], dtype), given)
-            ]
+            reply["mutated"] = self.mutated(job["inputs"], [scope[name] for name in names])
         except Exception as error:
             reply.setdefault("error", describe(error).get("error"))
         return reply
+
+    def defined(self, source: str, file: str) -> dict[str, Any]:
+        scope = dict(self.namespace)
+        # Compilers read the function's source through `inspect`.
+        linecache.cache[file] = (0, None, source.splitlines(True), file)
+        exec(compiled(source, file), scope)
+        return scope
+
+    def tensors(self, inputs: list[Any]) -> list[Any]:
+        return [
+            self.tensor(self.np.frombuffer(raw, kind).reshape(shape).copy(), dtype, differentiable)
+            for _, dtype, differentiable, (kind, shape, raw) in inputs
+        ]
+
+    def output(self, out: Any) -> dict[str, Any]:
+        dtype = self.function(self.mode["dtype"])(out)
+        known = dtype if dtype in self.mode["array"] else ""
+        return {"output": self.packed(out, known), "dtype": dtype}
+
+    def mutated(self, inputs: list[Any], tensors: list[Any]) -> list[str]:
+        return [
+            name
+            for (name, dtype, _, given), tensor in zip(inputs, tensors)
+            if self.differ(self.packed(tensor, dtype), given)
+        ]
 
     def differ(self, one: Any, other: Any) -> bool:
         if one[2] == other[2]:
@@ -106,14 +127,70 @@ class Runner:
         a, b = (self.np.frombuffer(raw, kind) for kind, _, raw in (one, other))
         return a.shape != b.shape or bool(((a != b) & ((a == a) | (b == b))).any())
 
-    def gradients(self, job: dict[str, Any], scope: dict[str, Any], dtype: str, shape: Any) -> Any:
-        np = self.np
-        w = 1 + np.arange(np.prod(shape, dtype=int)) % self.mode["periods"][dtype]
+    def cotangent(self, dtype: str, shape: Any) -> Any:
+        w = 1 + self.np.arange(self.np.prod(shape, dtype=int)) % self.mode["periods"][dtype]
         w = w.reshape(shape).astype("float32" if dtype == "bfloat16" else dtype)
-        scope["w"] = self.tensor(w, dtype, False)
-        exec(compiled(job["backward"], DRIVER_FILE), scope)
-        dtypes = [each[1] for each in job["inputs"] if each[2]]
-        return [None if g is None else self.packed(g, d) for g, d in zip(scope["grads"], dtypes)]
+        return self.tensor(w, dtype, False)
+
+    def gradients(self, inputs: list[Any], grads: Any) -> list[Any]:
+        dtypes = [each[1] for each in inputs if each[2]]
+        return [None if g is None else self.packed(g, d) for g, d in zip(grads, dtypes)]
+
+
+class Graph:
+    """Several programs that are compiled together, as `targets.graphs` packs them."""
+
+    def __init__(self, runner: Runner, jobs: list[dict[str, Any]]) -> None:
+        self.runner, self.jobs = runner, jobs
+        self.replies: list[list[dict[str, Any]]] = [[] for _ in jobs]
+        self.number: int | None = None
+
+    def run(self) -> dict[str, Any]:
+        try:
+            self.call([k for k, job in enumerate(self.jobs) if self.convertible(job)])
+        except Exception as error:
+            named = set(re.findall(r"program_(\d+)_", traceback.format_exc()))
+            suspect = int(named.pop()) if len(named) == 1 else None
+            return {**describe(error), "suspect": suspect, "call": self.number}
+        return {"members": self.replies}
+
+    def convertible(self, job: dict[str, Any]) -> bool:
+        """What a converter's source framework refuses would spoil the graph."""
+        own = {**job, "inputs": job["calls"][-1]}
+        return not job["direct"] or "dtype" in self.runner.directly(own)
+
+    def member(self, position: int) -> SimpleNamespace:
+        runner, job, name = self.runner, self.jobs[position], f"program_{position}_"
+        return SimpleNamespace(
+            name=name,
+            program=runner.defined(job["source"], f"<{name}>")["program"],
+            examples=runner.tensors(job["examples"]),
+            dynamic=job["dynamic"],
+            floating=[k for k, each in enumerate(job["examples"]) if each[2] and job["w"]],
+            w=job["w"] and runner.cotangent(*job["w"]),
+        )
+
+    def call(self, positions: list[int]) -> None:
+        if not positions:
+            return
+        runner, jobs = self.runner, [self.jobs[k] for k in positions]
+        together = runner.defined(runner.mode["together"], GRAPH_FILE)["together_"]
+        function = together([self.member(k) for k in positions])
+        tensors: list[Any] = [None] * len(jobs)
+        for number in range(max(len(job["calls"]) for job in jobs)):
+            self.number = number
+            # A member that has no further call keeps its last inputs.
+            due = {k: job["calls"][number] for k, job in enumerate(jobs) if job["calls"][number:]}
+            for k, inputs in due.items():
+                tensors[k] = runner.tensors(inputs)
+            results = function(tensors)
+            for k, inputs in due.items():
+                if results[k] is not None:
+                    reply = runner.output(results[k][0])
+                    if jobs[k]["w"]:
+                        reply["grads"] = runner.gradients(inputs, results[k][1])
+                    reply["mutated"] = runner.mutated(inputs, tensors[k])
+                    self.replies[positions[k]].append(reply)
 
 
 def describe(error: Exception) -> dict[str, Any]:
@@ -123,7 +200,7 @@ def describe(error: Exception) -> dict[str, Any]:
         # A module that loads its names lazily raises for a missing one on our behalf.
         if frame.f_code.co_name != "__getattr__"
     ]
-    ours = frames[-1][0] in (PROGRAM_FILE, DRIVER_FILE, __file__)
+    ours = frames[-1][0] in (PROGRAM_FILE, DRIVER_FILE, GRAPH_FILE, __file__)
     if ours and isinstance(error, (NameError, SyntaxError, AttributeError, ImportError)):
         return {"fault": traceback.format_exc()}
     # A function that was rewritten to call a compiled graph raises on its `def` line.
@@ -156,6 +233,11 @@ def serve(descriptor: int, namespace: dict[str, Any], mode: dict[str, Any]) -> N
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)
     cap = mode["memory"] if hard == resource.RLIM_INFINITY else min(mode["memory"], hard)
     resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
+    handlers: dict[str, Any] = {
+        "run": runner.run,
+        "together": lambda jobs: Graph(runner, jobs).run(),
+        "probe": lambda expression: evaluates(expression, namespace),
+    }
     born = peak_memory()
     send(stream, "ready")
     while stream.peek(1):
@@ -163,9 +245,9 @@ def serve(descriptor: int, namespace: dict[str, Any], mode: dict[str, Any]) -> N
         for item in items:
             # CPU time, so that a busy machine makes no hang. The signal's default is to kill.
             signal.setitimer(signal.ITIMER_PROF, deadline)
-            reply: Any = runner.run(item) if kind == "run" else evaluates(item, namespace)
+            reply = handlers[kind](item)
             signal.setitimer(signal.ITIMER_PROF, 0)
-            if kind == "run":
+            if kind != "probe":
                 # JAX keeps all that it compiles. It must not be a program that meets the cap.
                 reply["spent"] = peak_memory() - born > cap / 4
             send(stream, reply)

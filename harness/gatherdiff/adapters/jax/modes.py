@@ -2,12 +2,23 @@
 
 from dataclasses import replace
 
+from gatherdiff.adapters import lowering
 from gatherdiff.adapters.adapter import Mode
 from gatherdiff.adapters.invocation import Argument, Invocation, listed
+from gatherdiff.adapters.together import Together
+from gatherdiff.oracle.arrays import Array
 
 
 def _tensor(dtype: str, differentiable: bool) -> str:
-    return "jnp.array({data}, jnp.bfloat16)" if dtype == "bfloat16" else "jnp.array({data})"
+    """`jnp.array` would compile a copy for each new shape."""
+    return "jax.device_put({data}" + ".astype(jnp.bfloat16)" * (dtype == "bfloat16") + ")"
+
+
+def _constant(array: Array) -> str:
+    dtype = "jnp.bfloat16" if array.dtype == "bfloat16" else f'"{array.dtype}"'
+    if not array.size:
+        return f"jnp.array(np.zeros({array.shape}, {dtype}))"
+    return f"jnp.array(np.array({lowering.literal(array.plain().tolist())}, {dtype}))"
 
 
 def _array(dtype: str) -> str:
@@ -60,12 +71,32 @@ def _mapped_backward(call: Invocation) -> str:
     )
 
 
+# Each pass has parameters of its own, so that XLA fuses it as it does when it stands alone.
+_TOGETHER = """
+def together_(members):
+    def passes(member, inputs, again, w):
+        def of_floating(*floating):
+            given = dict(zip(member.floating, floating))
+            return member.program(*[given.get(k, each) for k, each in enumerate(again)])
+
+        try:
+            with jax.named_scope(member.name):
+                out, floating = member.program(*inputs), [again[k] for k in member.floating]
+                return out, floating and jax.vjp(of_floating, *floating)[1](w)
+        except Exception:
+            return None
+
+    graph = jax.jit(lambda *arguments: list(map(passes, members, *arguments)))
+    return lambda inputs: graph(inputs, inputs, [member.w for member in members])
+"""
+
 _EAGER = Mode(
     # XLA starts its threads with the first array, so the process can still be forked.
     imports="import jax\nimport jax.numpy as jnp",
     setup='jax.config.update("jax_platforms", "cpu")\njax.config.update("jax_enable_x64", True)',
     tensor=_tensor,
     array=_array,
+    constant=_constant,
     dtype="{tensor}.dtype.name",
     backward=f"grads = {_pullback('program', '{inputs}', '{floating}')}(w)",
     # Even eagerly, each primitive is compiled for each new shape.
@@ -79,7 +110,12 @@ MODES = {
     # Other sizes would be compiled afresh, so only the data differs in a warm-up.
     "jit": (
         replace(
-            _EAGER, forward=_jitted, backward=_jitted_backward, warm_up="data", reduction_runs=250
+            _EAGER,
+            forward=_jitted,
+            backward=_jitted_backward,
+            together=Together(source=_TOGETHER),
+            warm_up="data",
+            reduction_runs=250,
         ),
     ),
     "vmap": (

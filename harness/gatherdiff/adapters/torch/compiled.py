@@ -18,13 +18,13 @@ def _compile(call: Invocation) -> str:
     return "\n".join(lines)
 
 
-def _dynamic_axes(argument: Argument) -> str:
+def dynamic_axes(argument: Argument) -> str:
     return "{" + listed(f"{axis}: torch.export.Dim.AUTO" for axis in argument.dynamic) + "}"
 
 
 def _export(call: Invocation) -> str:
     dynamic = any(each.dynamic for each in call.arguments)
-    shapes = f", dynamic_shapes=[{listed(map(_dynamic_axes, call.arguments))}]" * dynamic
+    shapes = f", dynamic_shapes=[{listed(map(dynamic_axes, call.arguments))}]" * dynamic
 
     def exported_on(examples: str) -> str:
         exported = f"torch.export.export(module_, ({examples}{',' * bool(examples)}){shapes})"

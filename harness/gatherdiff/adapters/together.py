@@ -1,0 +1,45 @@
+"""How a mode compiles several programs into one graph, and calls it on many draws of inputs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gatherdiff.adapters.contract import Promise
+
+
+def never_raises(promised: Promise) -> bool:
+    return not (promised.may_raise or promised.backward_may_raise)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Together:
+    """It only screens: whatever fails in the graph runs again alone, and that run is judged."""
+
+    source: str
+    """Defines `together_(members)`, which builds the graph and returns a function that runs it.
+
+    It runs in workers only, after the mode's `setup`. Each member has:
+
+    - `program`, its function;
+    - `examples`, a list of tensors to trace or convert it on. They have other sizes than the inputs
+      where the program asks for such a warm-up;
+    - `dynamic`, for each input, the axes whose size must stay a symbol;
+    - `floating`, the positions of the inputs whose gradient is wanted, and `w`, the cotangent.
+      They are empty and None if there is no gradient to take;
+    - `name`, for a scope around its nodes.
+
+    The returned function is called once for each draw, with a list of inputs for each member. The
+    sizes are the same in every call. It returns `(out, grads)` for each member, as `Mode.forward`
+    and `Mode.backward` would set them, or None for a member that it left out of the graph.
+
+    Either function may raise. The graph is then built again without the member whose `name` is in
+    the error or whose `program` is in its traceback, or else in two halves.
+    """
+
+    admits: Callable[[Promise], bool] = never_raises
+    """Whether a program that has an answer under the contract is worth trying in the graph."""
+
+    members: int = 16
+    """The most programs in one graph."""
+
+    draws: int = 24
+    """The most further draws of one program. Each costs the main process some 2 ms."""

@@ -1,0 +1,201 @@
+"""Other draws of a program: the same statements and shapes, on other indices, masks and data."""
+
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import RandomState
+
+from gatherdiff.generate.calling import roles
+from gatherdiff.generate.companions import shapes, with_inputs
+from gatherdiff.language.program import Program, ProgramError
+from gatherdiff.oracle.arrays import Array, Data
+from gatherdiff.oracle.indices import indices
+from gatherdiff.oracle.interpreter import Expected, evaluate, holds_missing
+from gatherdiff.oracle.keys import as_tuple
+from gatherdiff.oracle.positions import signed
+
+# A larger input stays as it is, since a draw is written out in full.
+_LARGEST = 1200
+# A style is given up after this many tries in a row that give nothing.
+_MISSES = 2
+# Other data alone seldom takes another path through compiled code.
+_MOST_OF_DATA = 3
+
+
+def _anywhere(random: RandomState, values: Data, size: int) -> Data:
+    return random.randint(0, size, values.shape)
+
+
+def _from_either_end(random: RandomState, values: Data, size: int) -> Data:
+    return random.randint(-size, size, values.shape)
+
+
+def _at_the_ends(random: RandomState, values: Data, size: int) -> Data:
+    return random.randint(0, 2, values.shape) * (size - 1)
+
+
+def _relabelled(random: RandomState, values: Data, size: int) -> Data:
+    """Which indices repeat, and which are negative, stays the same."""
+    return np.asarray(random.permutation(size)[values % size] - size * (values < 0))
+
+
+def _shuffled(random: RandomState, data: Data) -> Data:
+    return random.permutation(data.ravel()).reshape(data.shape)
+
+
+def _tossed(random: RandomState, data: Data) -> Data:
+    return np.asarray(random.random_sample(data.shape) < random.random_sample())
+
+
+def _shifted(random: RandomState, data: Data) -> Data:
+    return np.asarray(data + np.array(random.randint(1, 9)).astype(data.dtype))
+
+
+@dataclass(frozen=True)
+class _Style:
+    """How each kind of input is drawn. None leaves it as it is."""
+
+    index: Callable[[RandomState, Data, int], Data] | None
+    mask: Callable[[RandomState, Data], Data] | None
+    data: Callable[[RandomState, Data], Data] | None
+
+
+_OF_INDICES = (
+    _Style(_anywhere, _shuffled, _shuffled),
+    _Style(_from_either_end, _tossed, None),
+    _Style(_relabelled, _shuffled, None),
+    _Style(_at_the_ends, _tossed, _shifted),
+    _Style(_anywhere, None, None),
+)
+_OF_DATA = (_Style(None, None, _shuffled), _Style(None, None, _shifted))
+
+
+def draws(
+    program: Program,
+    expected: Expected,
+    most: int,
+    fits: Callable[[Program, Expected], bool] = lambda program, expected: True,
+) -> list[tuple[Program, Expected]]:
+    """Distinct draws for which `fits` holds, each with the oracle's answer.
+
+    An index that is out of range stays so, and every result keeps its shape.
+    """
+    inputs = _Inputs(program, expected)
+    seen, found = {_key(inputs.data)}, list[tuple[Program, Expected]]()
+    wanted = shapes(expected), expected.error is None, expected.undefined
+    # A draw meets code that was built for other data, and must do so again if it runs alone.
+    calling = replace(program.calling, warm_up=program.calling.warm_up or "data")
+    base, random = replace(program, calling=calling), RandomState(inputs.seed)
+
+    def take(style: _Style) -> bool:
+        drawn = inputs.drawn(random, style)
+        if (key := _key(inputs.data | drawn)) in seen:
+            return False
+        seen.add(key)
+        other = with_inputs(base, {name: Array(data) for name, data in drawn.items()})
+        try:
+            answer = evaluate(other)
+        except ProgramError:
+            return False
+        if (shapes(answer), answer.error is None, answer.undefined) != wanted:
+            return False
+        if fitting := fits(other, answer):
+            found.append((other, answer))
+        return fitting
+
+    for styles, limit in ((_OF_INDICES * inputs.addresses, most), (_OF_DATA, _MOST_OF_DATA)):
+        turns = deque((style, 0) for style in styles)
+        while turns and len(found) < min(limit, most):
+            style, misses = turns.popleft()
+            if (misses := 0 if take(style) else misses + 1) < _MISSES:
+                turns.append((style, misses))
+    return found
+
+
+def _key(inputs: dict[str, Data]) -> bytes:
+    return b"".join(data.tobytes() for data in inputs.values())
+
+
+class _Inputs:
+    """The inputs that may be drawn again, by what they serve as."""
+
+    def __init__(self, program: Program, expected: Expected) -> None:
+        served, bounds = roles(program), set(_bounds(expected))
+        arrays = {
+            name: array
+            for name, array in expected.inputs.items()
+            if 0 < array.size <= _LARGEST and array not in bounds
+        }
+        self.data = {name: array.data for name, array in arrays.items()}
+        self.seed = zlib.crc32(_key(self.data))
+        self._sizes = _axis_sizes(expected, arrays)
+        self._masks = {name for name, array in arrays.items() if array.dtype == "bool"}
+        # These reach an index by way of other calls, so the axis that they index is not known.
+        self._indirect = {name for name in arrays if served.get(name) in ("index", "mask")}
+        self.addresses = bool(self._sizes or self._masks or self._indirect)
+
+    def drawn(self, random: RandomState, style: _Style) -> dict[str, Data]:
+        found = {}
+        for name, data in self.data.items():
+            if name in self._sizes:
+                if style.index:
+                    found[name] = _redrawn(random, style.index, data, self._sizes[name])
+            elif name in self._masks:
+                if style.mask:
+                    found[name] = style.mask(random, data)
+            elif name in self._indirect:
+                if style.index:
+                    found[name] = _shuffled(random, data)
+            elif style.data:
+                found[name] = style.data(random, data)
+        return found
+
+
+def _redrawn(
+    random: RandomState,
+    draw: Callable[[RandomState, Data, int], Data],
+    data: Data,
+    sizes: tuple[int, ...],
+) -> Data:
+    """There is a size for each coordinate, or one for the whole index."""
+    old = signed(data).reshape(-1, len(sizes))
+    new, limits = data.reshape(old.shape).copy(), np.iinfo(data.dtype)
+    for k, size in enumerate(sizes):
+        if size:
+            values = draw(random, old[:, k], size)
+            free = (old[:, k] >= -size) & (old[:, k] < size)
+            if limits.min > -size or limits.max < size:
+                free &= (values >= limits.min) & (values <= min(limits.max, size))
+            new[free, k] = values[free]
+    return new.reshape(data.shape)
+
+
+def _axis_sizes(expected: Expected, arrays: dict[str, Array]) -> dict[str, tuple[int, ...]]:
+    """For each input that is used as an index, the least size of the axes that it indexes."""
+    names = {id(array): name for name, array in arrays.items() if array.data.dtype.kind in "iu"}
+    found: dict[str, tuple[int, ...]] = {}
+    for step in expected.steps:
+        if "via" not in step.arguments or holds_missing(tuple(step.arguments.values())):
+            continue
+        sizes: dict[str, tuple[int, ...]] = {}
+        for index in indices(step):
+            if name := names.get(id(index.given)):
+                sizes[name] = (*sizes.get(name, ()), index.size)
+        for name, each in sizes.items():
+            each = (min(each),) if "key" in step.arguments else each
+            before = found.get(name, each)
+            same = len(before) == len(each)
+            found[name] = (*map(min, before, each),) if same else (min(*before, *each),)
+    return found
+
+
+def _bounds(expected: Expected) -> Iterator[Array]:
+    """The bound of a slice sets a shape, so a compiler would build the whole graph again."""
+    for step in expected.steps:
+        for part in as_tuple(step.get("key")):
+            if isinstance(part, slice):
+                ends = (part.start, part.stop, part.step)
+                yield from (each for each in ends if isinstance(each, Array))
