@@ -1,8 +1,9 @@
 """A contract: the documented ways in which a framework departs from NumPy, as a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Any
 
 from gatherdiff.adapters.spellings import Spelling
@@ -10,7 +11,7 @@ from gatherdiff.language.program import Program
 from gatherdiff.oracle.arrays import Array, Arrival, Invalid, Undetermined
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import Expected, evaluate
-from gatherdiff.oracle.keys import Role, as_tuple
+from gatherdiff.oracle.keys import Role
 from gatherdiff.oracle.steps import Step
 
 
@@ -75,7 +76,7 @@ def promise(
     def override(number: int, step: Step) -> Any:
         value = ruled(number, step)
         if isinstance(value, Array):
-            value.arrival = max(map(_arrival, step.arguments.values()))
+            value.arrival = _arrival(step.arguments.values())
             value.sized_by_data = _sized_by_data(step)
             if number in inputs:
                 value.arrival = Arrival.RUN_TIME if inputs[number] in shared else Arrival.MAPPED
@@ -85,10 +86,7 @@ def promise(
         spelling = spellings[number]
         if spelling is None:
             return step.evaluate()
-        names = {spelling.op, spelling.name, spelling.plain_name}
-        for rule in rules:
-            if names.isdisjoint(rule.on):
-                continue
+        for rule in _bearing_on(spelling, tuple(rules)):
             ruling = rule.decide(step)
             if ruling is None or ruling is False:
                 continue
@@ -110,15 +108,29 @@ def promise(
     return result
 
 
+@lru_cache(4096)
+def _bearing_on(spelling: Spelling, rules: tuple[Rule, ...]) -> list[Rule]:
+    names = {spelling.op, spelling.name, spelling.plain_name}
+    return [rule for rule in rules if not names.isdisjoint(rule.on)]
+
+
 def _sized_by_data(step: Step) -> bool:
-    arrays = [a for each in step.arguments.values() for a in as_tuple(each) if isinstance(a, Array)]
-    masked = step.op == "getitem" and any(part.role is Role.MASK for part in key_parts(step))
-    return masked or step.op == "masked_select" or any(a.sized_by_data for a in arrays)
+    if step.op == "getitem" and Role.MASK in [part.role for part in key_parts(step)]:
+        return True
+    for value in step.arguments.values():
+        for each in value if isinstance(value, tuple) else (value,):
+            if isinstance(each, Array) and each.sized_by_data:
+                return True
+    return step.op == "masked_select"
 
 
-def _arrival(value: Any) -> Arrival:
-    if isinstance(value, slice):
-        value = (value.start, value.stop, value.step)
-    if isinstance(value, tuple):
-        return max(map(_arrival, value), default=Arrival.CONSTANT)
-    return value.arrival if isinstance(value, Array) else Arrival.CONSTANT
+def _arrival(values: Iterable[Any]) -> Arrival:
+    found = Arrival.CONSTANT
+    for value in values:
+        if isinstance(value, Array):
+            found = max(found, value.arrival)
+        elif isinstance(value, tuple):
+            found = max(found, _arrival(value))
+        elif isinstance(value, slice):
+            found = max(found, _arrival((value.start, value.stop, value.step)))
+    return found

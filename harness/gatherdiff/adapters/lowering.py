@@ -4,22 +4,31 @@ import builtins
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 
 from gatherdiff.adapters import memory
-from gatherdiff.adapters.adapter import Build, Mode
+from gatherdiff.adapters.adapter import Build
 from gatherdiff.adapters.bases import Bases, bases
 from gatherdiff.adapters.invocation import Invocation
 from gatherdiff.adapters.spellings import SUBSCRIPTS, Site, Spelling
 from gatherdiff.language import printer
-from gatherdiff.language.operations import ARITHMETIC, OPERATORS
-from gatherdiff.language.program import Call, Expression, Items, Literal, Name, Program, Slice, walk
+from gatherdiff.language.operations import ARITHMETIC, INPUTS, OPERATORS
+from gatherdiff.language.program import (
+    Call,
+    Expression,
+    Items,
+    Literal,
+    Name,
+    Program,
+    count_calls,
+)
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.interpreter import Expected
 from gatherdiff.oracle.steps import NotKnown, Step
 
 # Names that workers and reproducers use around the function.
 _OURS = {"np", "program", "w", "grads", "expected", "actual", "error", "faulthandler"}
+_NO_WRITES, _NO_BASES = memory.Plan({}), Bases()
 
 
 class Unsupported(Exception):
@@ -69,18 +78,19 @@ def lower(program: Program, expected: Expected, build: Build) -> list[Lowered]:
         for step, result in zip(expected.steps, expected.results, strict=True)
     ]
     ops = {step.op for step in expected.steps}
-    views = bases(expected) if "base" in ops else Bases()
+    views = bases(expected) if "base" in ops else _NO_BASES
     if views.tangled:
         raise Unsupported("a view that is written through is also read elsewhere")
     if build.mode.maps and not expected.inputs:
         raise Unsupported("there is no input to map over")
-    program = replace(program, calling=build.mode.honoured(program.calling))
-    plan = memory.plan(program, expected, views.writes) if "setitem" in ops else memory.Plan({})
+    plan = _NO_WRITES
+    if "setitem" in ops:
+        called = replace(program, calling=build.mode.honoured(program.calling))
+        plan = memory.plan(called, expected, views.writes)
+    writer = _Printer(program, expected, build, plan, views)
     try:
         return [
-            _Printer(program, expected, build, plan, views).function(
-                tuple(each[run % len(each)] for each in options)
-            )
+            writer.function(tuple([each[run % len(each)] for each in options]))
             for run in range(max(map(len, options)))
         ]
     except NotKnown:
@@ -92,7 +102,7 @@ def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
         raise Unsupported(f"there is no {dtype}")
     if isinstance(result, Array) and result.ndim > build.adapter.most_axes:
         raise Unsupported(f"no tensor has {result.ndim} axes")
-    if step.op in ("arange", "array", "zeros"):
+    if step.op in INPUTS:
         if not isinstance(result, Array):
             raise Unsupported("an input's size follows an error")
         return [None]
@@ -105,7 +115,9 @@ def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
     if step.get("via") in found:
         return [found[step.via]]
     first, *others = found.values()
-    return [first, *(each for each in others if "via" in step.arguments or each.variant)]
+    if "via" in step.arguments:
+        return [first, *others]
+    return [first, *[each for each in others if each.variant]]
 
 
 def _expresses(spelling: Spelling, step: Step) -> bool:
@@ -116,6 +128,8 @@ def _expresses(spelling: Spelling, step: Step) -> bool:
 
 
 def literal(value: object) -> str:
+    if value is None or type(value) is int:
+        return repr(value)
     text = printer.literal(value)
     return (
         text if isinstance(value, str) else text.replace("nan", "np.nan").replace("inf", "np.inf")
@@ -141,8 +155,9 @@ def data(step: Step) -> str:
     return f'{shaped}.astype("{dtype}")' if step.shape else f'np.array({shaped}, "{dtype}")'
 
 
-@cache
-def _reserved(mode: Mode) -> frozenset[str]:
+@lru_cache(64)
+def _reserved(build: Build) -> frozenset[str]:
+    mode = build.mode
     drivers = [
         each(Invocation(())) if callable(each) else each for each in (mode.forward, mode.backward)
     ]
@@ -163,26 +178,29 @@ class _Printer:
         self.plan, self.views = plan, views
         self.inputs = program.input_names()
         self.taken = {statement.name for statement in program.statements} | {*self.inputs.values()}
-        self.body: list[str] = []
-        self.lines: list[int] = []
-        self.further_lines: dict[int, int] = {}
+        reserved = _reserved(build)
+        # Where the source around the function has a use for one of the program's names.
+        self.renamed = {n: self.other_name(n) for n in self.taken if n in reserved or n[-1] == "_"}
+        self.parameters = {name: self.renamed.get(name, name) for name in self.inputs.values()}
         self.texts: dict[int, str] = {}
 
-    def name(self, name: str) -> str:
-        """The program's own name, unless the source around it has a use for that."""
-        ours = name in _reserved(self.build.mode) or name.endswith("_")
-        if ours and (name != "out" or name in self.inputs.values()):
+    def other_name(self, name: str) -> str:
+        if name != "out" or name in self.inputs.values():
             while name in self.taken:
                 name += "_0"
         return name
 
     def function(self, spellings: tuple[Spelling | None, ...]) -> Lowered:
         self.spellings = spellings
+        self.body: list[str] = []
+        self.lines: list[int] = []
+        self.further_lines: dict[int, int] = {}
         for position, statement in enumerate(self.program.statements):
-            self.statement, name = statement, self.name(statement.name)
+            name = self.renamed.get(statement.name, statement.name)
+            self.assigned = statement.value, name
             if position in self.inputs:
-                self.lines += [1 for node in walk(statement.value) if isinstance(node, Call)]
-                value = self.name(self.inputs[position])
+                self.lines += [1] * count_calls(statement.value)
+                value = self.parameters[self.inputs[position]]
             else:
                 value = self.code(statement.value)
             spelling = spellings[len(self.lines) - 1] if isinstance(statement.value, Call) else None
@@ -191,25 +209,23 @@ class _Printer:
             elif value != name:
                 self.body.append(f"{name} = {value}")
         self.body.append(f"return {name}")
-        parameters = {name: self.name(name) for name in self.inputs.values()}
-        lines = [f"def program({', '.join(parameters.values())}):", *self.body]
+        lines = [f"def program({', '.join(self.parameters.values())}):", *self.body]
         source = "\n    ".join(lines) + "\n"
-        starts = tuple(self.lines)
-        return Lowered(source, parameters, spellings, starts, self.plan.holder, self.further_lines)
+        starts, holder = tuple(self.lines), self.plan.holder
+        return Lowered(source, self.parameters, spellings, starts, holder, self.further_lines)
 
     def code(self, node: Expression) -> str:
         """Each call must pass through here once, in the order of evaluation."""
-        match node:
-            case Name():
-                text = self.name(node.id)
-            case Literal():
-                return literal(node.value)
-            case Items():
-                text = printer.parenthesised([self.code(item) for item in node.items])
-            case Slice():
-                text = f"slice({', '.join(map(self.code, (node.start, node.stop, node.step)))})"
-            case Call():
-                text = self.call(node)
+        if isinstance(node, Literal):
+            return literal(node.value)
+        if isinstance(node, Name):
+            text = self.renamed.get(node.id, node.id)
+        elif isinstance(node, Call):
+            text = self.call(node)
+        elif isinstance(node, Items):
+            text = printer.parenthesised(list(map(self.code, node.items)))
+        else:
+            text = f"slice({self.code(node.start)}, {self.code(node.stop)}, {self.code(node.step)})"
         self.texts[id(node)] = text
         return text
 
@@ -217,14 +233,14 @@ class _Printer:
         return literal(node.value) if isinstance(node, Literal) else self.texts[id(node)]
 
     def call(self, node: Call) -> str:
-        fields = {}
+        fields, parent = {}, node.op if node.op in OPERATORS else None
         for name, argument in zip(node.operation.names, node.arguments, strict=True):
-            text = self.code(argument)
-            parent = node.op if node.op in OPERATORS else None
-            loose = name in ("x", "a", "b", "v") and printer.binds_looser(
-                argument, parent, name == "b"
-            )
-            fields[name] = f"({text})" if loose else text
+            if isinstance(argument, Literal):
+                fields[name] = "None" if argument.value is None else literal(argument.value)
+                continue
+            fields[name] = self.code(argument)
+            if name in ("x", "a", "b", "v") and printer.binds_looser(argument, parent, name == "b"):
+                fields[name] = f"({fields[name]})"
         number = len(self.lines)
         step, spelling = self.steps[number], self.spellings[number]
         if spelling is None:
@@ -247,11 +263,12 @@ class _Printer:
         self.lines.append(len(self.body) + 2)
         form = spelling.form
         form = form if isinstance(form, str) else form(Site(step, node, self.recall))
-        *before, last = (form.format(**fields) + after).split("\n")
+        *before, last = (form.format_map(fields) + after).split("\n")
         if not before:
             return last
         # The next call may reuse this one's variables, so its result is named at once.
-        name = self.name(self.statement.name) if node is self.statement.value else f"call{number}_"
+        value, name = self.assigned
+        name = name if node is value else f"call{number}_"
         self.body += [*before, f"{name} = {last}"]
         self.further_lines[number] = len(before)
         return name

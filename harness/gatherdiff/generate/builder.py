@@ -4,8 +4,6 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 from gatherdiff.language.operations import OPERATIONS
 from gatherdiff.language.program import (
     Call,
@@ -14,11 +12,10 @@ from gatherdiff.language.program import (
     Program,
     Statement,
     call,
-    expression,
 )
 from gatherdiff.oracle import glue
-from gatherdiff.oracle.arrays import Array, Refused
-from gatherdiff.oracle.interpreter import Interpreter
+from gatherdiff.oracle.arrays import Array, Refused, some
+from gatherdiff.oracle.interpreter import Expected, Interpreter
 from gatherdiff.oracle.steps import Step
 
 _NAMES = {
@@ -32,6 +29,10 @@ _NAMES = {
 # The role of a parameter's arrays, where it is not "value".
 ROLES = {"x": "x", "key": "index", "index": "index", "mask": "mask", "arrays": "x"}
 
+# The arguments that may be or hold an array.
+_HOLDERS = frozenset((Array, tuple, slice))
+_DEFAULTS = {op: {p.name: p.default for p in each.parameters} for op, each in OPERATIONS.items()}
+
 # Gives the expression for an array that has no name yet, from the array and its role.
 Presenter = Callable[[Array, str], Expression]
 
@@ -44,14 +45,14 @@ def names_for(role: str) -> Iterator[str]:
 def creation(array: Array) -> Call:
     """The shortest input call that makes `array`."""
     shape, dtype = array.shape, array.dtype
-    if not array.size or (array.size > 6 and not array.data.any()):
+    if not array.size or (array.size > 6 and not some(array.data)):
         return call("zeros", shape=shape, dtype=dtype)
-    plain = array.plain()
-    start = _whole(plain.item(0))
+    start = _whole(array.data.item(0))
     if array.size > 1 and dtype != "bool" and _counts_up(array, start):
         start = int(start.real) if isinstance(start, complex) and not start.imag else start
         return call("arange", shape=shape, dtype=dtype, start=start)
-    return call("array", values=_whole(plain.tolist()), dtype=dtype)
+    values = array.plain().tolist()
+    return call("array", values=_whole(values) if array.floating else values, dtype=dtype)
 
 
 def _whole(values: Any) -> Any:
@@ -63,8 +64,7 @@ def _whole(values: Any) -> Any:
 
 def _counts_up(array: Array, start: Any) -> bool:
     try:
-        with np.errstate(all="ignore"):
-            return np.array_equal(glue.arange(array.shape, array.dtype, start).data, array.data)
+        return not some(glue.counting(array.size, array.dtype, start) != array.data.ravel())
     except Refused:
         return False
 
@@ -75,19 +75,28 @@ class Builder:
     def __init__(self) -> None:
         self.statements: list[Statement] = []
         self._interpreter = Interpreter()
-        self._evaluated = 0
+        self._taken: set[str] = set()
         self._named: dict[Array, str] = {}
 
     def program(self) -> Program:
         return Program(tuple(self.statements))
 
+    def evaluated(self) -> tuple[Program, Expected]:
+        """The finished program and its answer, for which nothing is evaluated twice."""
+        program = self.program()
+        return program, self._interpreter.finish(program)
+
     def fresh(self, role: str) -> str:
-        taken = {statement.name for statement in self.statements}
-        return next(name for name in names_for(role) if name not in taken)
+        for name in _NAMES[role]:
+            if name not in self._taken:
+                return name
+        return next(name for name in names_for(role) if name not in self._taken)
 
     def assign(self, name: str, value: Expression) -> Name:
         self.statements.append(Statement(name, value))
-        self._named = {array: held for array, held in self._named.items() if held != name}
+        if name in self._taken:
+            self._named = {array: held for array, held in self._named.items() if held != name}
+        self._taken.add(name)
         return Name(name)
 
     def input(self, array: Array, role: str) -> Name:
@@ -97,9 +106,7 @@ class Builder:
 
     def value(self, name: Name) -> Any:
         """None if the program so far is invalid or undefined."""
-        for statement in self.statements[self._evaluated :]:
-            self._interpreter.assign(statement.name, statement.value, is_input=False)
-        self._evaluated = len(self.statements)
+        self._interpreter.advance(self.statements)
         if self._interpreter.stop is not None:
             return None
         value = self._interpreter.names[name.id]
@@ -115,23 +122,23 @@ class Builder:
         return self.assign(written.id, made)
 
     def call(self, step: Step, present: Presenter | None = None) -> Call:
-        def node(value: Any, role: str) -> Any:
-            if isinstance(value, tuple):
-                return tuple(node(item, role) for item in value)
-            if isinstance(value, slice):
-                return slice(*node((value.start, value.stop, value.step), role))
-            if not isinstance(value, Array):
-                return value
+        arguments = {
+            name: self._node(value, ROLES.get(name, "value"), present)
+            if type(value) in _HOLDERS
+            else value
+            for name, value in step.arguments.items()
+        }
+        return call(step.op, **arguments)
+
+    def _node(self, value: Any, role: str, present: Presenter | None) -> Any:
+        if isinstance(value, Array):
             if value in self._named:
                 return Name(self._named[value])
             role = "mask" if role == "index" and value.dtype == "bool" else role
             return (present if present and role != "x" else self.input)(value, role)
-
-        arguments = {
-            parameter: expression(node(value, ROLES.get(parameter, "value")))
-            for parameter, value in step.arguments.items()
-        }
-        return call(step.op, **arguments)
+        parts = (value.start, value.stop, value.step) if isinstance(value, slice) else value
+        nodes = [self._node(p, role, present) if type(p) in _HOLDERS else p for p in parts]
+        return slice(*nodes) if isinstance(value, slice) else tuple(nodes)
 
     def indices(self) -> list[Array]:
         """The inputs that have served as an index or a mask."""
@@ -140,5 +147,4 @@ class Builder:
 
 def step_of(op: str, **given: Any) -> Step:
     """A step with defaults for the arguments that are not given."""
-    defaults = {p.name: p.default for p in OPERATIONS[op].parameters}
-    return Step(op, defaults | given)
+    return Step(op, _DEFAULTS[op] | given)

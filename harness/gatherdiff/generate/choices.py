@@ -47,9 +47,10 @@ class Choices(ABC):
 
     def steered(self, weights: Mapping[T, int], edges: Mapping[T, str]) -> T:
         """Like `weighted`, where some options lead to an edge."""
-        aimed = {o: weights[o] for o, edge in edges.items() if edge in self.aims and weights.get(o)}
-        if aimed and self.chance(_AIMED_PERCENT):
-            return self.weighted(aimed)
+        if not frozenset(self.aims).isdisjoint(edges.values()):
+            aimed = {o: weights[o] for o, e in edges.items() if e in self.aims and weights.get(o)}
+            if aimed and self.chance(_AIMED_PERCENT):
+                return self.weighted(aimed)
         option = self.weighted(weights)
         if edges.get(option) in self.banned:
             allowed = {o: n for o, n in weights.items() if n and edges.get(o) not in self.banned}
@@ -64,9 +65,17 @@ class Choices(ABC):
 
 class Seeded(Choices):
     def __init__(self, seed: str, aims: Collection[str] = (), banned: Collection[str] = ()) -> None:
-        self.aims, self.banned = aims, banned
+        self.aims, self.banned = frozenset(aims), frozenset(banned)
         # `random()` is the one method whose sequence Python keeps across releases.
         self._random = random.Random(seed).random
 
     def integer(self, low: int, high: int) -> int:
         return low + int(self._random() * (high - low + 1))
+
+    # These draw the same numbers as the general methods, with one call less.
+
+    def chance(self, percent: int) -> bool:
+        return self._random() * 100 >= 100 - percent
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[int(self._random() * len(options))]

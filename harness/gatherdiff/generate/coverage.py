@@ -7,6 +7,7 @@ import contextlib
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from gatherdiff.generate.edges import Edge
 from gatherdiff.generate.sharing import operands_of
 from gatherdiff.language import dtypes
 from gatherdiff.language.operations import ARITHMETIC, COMPARISONS
-from gatherdiff.oracle.arrays import Array, Invalid, Undetermined
+from gatherdiff.oracle.arrays import Array, Invalid, Shape, Undetermined, some
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import Expected, holds_missing
 from gatherdiff.oracle.keys import Part, Role, as_tuple
@@ -36,32 +37,36 @@ _KINDS = {Role.INT: "int", Role.SLICE: "slice", Role.NEWAXIS: "None", Role.ELLIP
 
 def traits(expected: Expected) -> dict[int, frozenset[str]]:
     """For each read and write, by call number."""
+    steps, found = expected.steps, {}
+    if expected.undefined is not None:
+        return {}
     inputs = set(expected.inputs.values())
     makers: dict[Array, Step] = {}
     used: set[Array] = set()
-    behind_bases = {step.x for step in expected.steps if step.op == "base"}
-    flaws = ("invalid", f"invalid: {precondition(expected.error)}") if expected.error else ()
-    found = {}
-    for number, (step, result) in enumerate(zip(expected.steps, expected.results, strict=True)):
-        known = expected.undefined is None and not holds_missing(tuple(step.arguments.values()))
-        if "via" in step.arguments and known:
+    behind_bases = [step.x for step in steps if step.op == "base"]
+    symbolic = ["symbolic sizes" for step in steps if step.op == "size"]
+    for number, (step, result) in enumerate(zip(steps, expected.results, strict=True)):
+        if "via" in step.arguments and not (
+            expected.error and holds_missing(tuple(step.arguments.values()))
+        ):
+            each = [*symbolic, *_of_array(step.x.shape, step.x.dtype), *_of_indices(step)]
+            if isinstance(step.get("key"), (tuple, slice)):
+                each += _of_key(step)
+            if step.value is not None:
+                each += _of_write(step)
+            if makers:
+                each += _of_origins(step, makers)
             indices = operands_of(step, "key", "index", "mask")
-            found[number] = frozenset(
-                (
-                    *_of_array(step.x),
-                    *_of_indices(step),
-                    *_of_write(step),
-                    *_of_selection(step),
-                    *_of_origins(step, makers),
-                    *[Edge.REUSED_INDEX] * (not used.isdisjoint(indices)),
-                    *[Edge.THROUGH_VIEW] * (result in behind_bases),
-                    *(() if isinstance(result, Array) else flaws),
-                    *["symbolic sizes"] * any(s.op == "size" for s in expected.steps),
-                    *[Edge.USED] * (number + 1 < len(expected.steps)),
-                    *_of_use(result, expected.steps[number + 1 :]),
-                )
-            )
+            if not used.isdisjoint(indices):
+                each.append(Edge.REUSED_INDEX)
             used.update(indices)
+            if result in behind_bases:
+                each.append(Edge.THROUGH_VIEW)
+            if expected.error and not isinstance(result, Array):
+                each += "invalid", f"invalid: {precondition(expected.error)}"
+            if later := steps[number + 1 :]:
+                each += Edge.USED, *_of_use(result, later)
+            found[number] = frozenset(each)
         if isinstance(result, Array) and result not in inputs:
             makers.setdefault(result, step)
     return found
@@ -77,78 +82,81 @@ def precondition(error: str) -> str:
     return " ".join(re.sub(r"[(\[].*?[)\]]|-?\b\d+|[^\w\s]", "", error).split())
 
 
-def _of_array(x: Array) -> Iterator[str]:
-    if not x.inexact:
-        yield Edge.INTEGERS
-    elif x.dtype not in ("float32", "float64"):
-        yield Edge.RARE_DTYPE
-    longest = max(x.shape, default=0)
+@lru_cache(4096)
+def _of_array(shape: Shape, dtype: str) -> tuple[str, ...]:
+    longest = max(shape, default=0)
     conditions = {
-        Edge.EMPTY_AXIS: not x.size,
-        Edge.SIZE_ONE: 1 in x.shape,
-        Edge.ONE_ELEMENT: x.size == 1 and x.ndim > 0,
-        Edge.NO_AXES: not x.ndim,
-        Edge.HIGH_RANK: x.ndim > 4,
+        Edge.INTEGERS: dtype not in dtypes.FLOATING + dtypes.COMPLEX,
+        Edge.RARE_DTYPE: dtype in dtypes.HALF + dtypes.COMPLEX,
+        Edge.EMPTY_AXIS: 0 in shape,
+        Edge.SIZE_ONE: 1 in shape,
+        Edge.ONE_ELEMENT: set(shape) == {1},
+        Edge.NO_AXES: not shape,
+        Edge.HIGH_RANK: len(shape) > 4,
         Edge.LONG_AXIS: longest >= 8,
         "axis past 127": longest > 127,
         Edge.HUGE_AXIS: longest > 32_767,
     }
-    yield from (edge for edge, holds in conditions.items() if holds)
+    return tuple(edge for edge, holds in conditions.items() if holds)
 
 
 def _of_indices(step: Step) -> Iterator[str]:
-    for name, edge in (("mode", Edge.MODE), ("batch_dims", Edge.BATCH)):
-        if step.get(name):
-            yield edge
+    if step.mode:
+        yield Edge.MODE
+    if step.get("batch_dims"):
+        yield Edge.BATCH
     given = step.arguments.get("index", step.get("mask"))
     for part in as_tuple(step.key) if given is None else (given,):
-        yield from _of_part(part)
+        if isinstance(part, Array):
+            yield from _of_index(part)
+        else:
+            yield _of_part(part)
     if step.op.endswith("_nd") and isinstance(given, Array) and given.shape[-1:] == (0,):
         yield "no coordinates"
 
 
-def _of_part(part: Any) -> Iterator[str]:
+def _of_part(part: Any) -> str:
+    if isinstance(part, slice):
+        return Edge.STEP if part.step else "slice"
+    if type(part) is int:
+        return Edge.NEGATIVE_INDEX if part < 0 else "int"
     if part is None or part is ...:
-        yield Edge.NEW_AXIS if part is None else Edge.ELLIPSIS
-    elif isinstance(part, slice):
-        yield Edge.STEP if part.step else "slice"
-    elif type(part) is int:
-        yield Edge.NEGATIVE_INDEX if part < 0 else "int"
-    elif isinstance(part, Array):
-        yield from _of_index(part)
-    else:
-        yield Edge.LIST if isinstance(part, list) else Edge.BOOL
+        return Edge.NEW_AXIS if part is None else Edge.ELLIPSIS
+    return Edge.LIST if isinstance(part, list) else Edge.BOOL
 
 
 def _of_index(index: Array) -> Iterator[str]:
     if index.dtype == "bool":
         yield Edge.MASK if index.ndim else Edge.BOOL
-    elif index.dtype in dtypes.INTEGER:
-        values = index.data.ravel().tolist()
-        conditions = {
-            "index array": True,
-            Edge.NARROW_INDEX: index.dtype not in ("int32", "int64"),
-            Edge.SCALAR_INDEX: not index.ndim,
-            Edge.EMPTY_INDEX: not values,
-            Edge.LONG_INDEX: max(index.shape, default=0) >= 8,
-            Edge.NEGATIVE_INDEX: min(values, default=0) < 0,
-            Edge.REPEATED_INDEX: len(set(values)) < len(values),
-        }
-        yield from (edge for edge, holds in conditions.items() if holds)
+    elif not index.inexact:
+        yield from _of_integers(index.shape, index.dtype)
+        values = set(index.data.ravel().tolist())
+        if values and min(values) < 0:
+            yield Edge.NEGATIVE_INDEX
+        if len(values) < index.size:
+            yield Edge.REPEATED_INDEX
     if index.ndim > 1:
         yield Edge.WIDE_INDEX
 
 
-def _of_selection(step: Step) -> Iterator[str]:
-    parts = key_parts(step) if isinstance(step.get("key"), tuple | slice) else []
+@lru_cache(1024)
+def _of_integers(shape: Shape, dtype: str) -> tuple[str, ...]:
+    conditions = {
+        "index array": True,
+        Edge.NARROW_INDEX: dtype not in ("int32", "int64"),
+        Edge.SCALAR_INDEX: not shape,
+        Edge.EMPTY_INDEX: 0 in shape,
+        Edge.LONG_INDEX: max(shape, default=0) >= 8,
+    }
+    return tuple(edge for edge, holds in conditions.items() if holds)
+
+
+def _of_key(step: Step) -> Iterator[str]:
+    parts = key_parts(step)
     for part in parts:
-        if part.role is Role.SLICE and _is_odd(part.plain, step.x.shape[part.axis]):
+        if isinstance(part.plain, slice) and _is_odd(part.plain, step.x.shape[part.axis]):
             yield Edge.ODD_SLICE
     yield from _of_order(parts)
-    if isinstance(step.value, Array):
-        with contextlib.suppress(Invalid, Undetermined):
-            if step.value.shape != step.positions().shape:
-                yield Edge.BROADCAST_VALUE
 
 
 def _of_order(parts: Sequence[Part]) -> Iterator[str]:
@@ -156,14 +164,14 @@ def _of_order(parts: Sequence[Part]) -> Iterator[str]:
     places = [k for k, part in enumerate(parts) if part.advanced]
     if len(places) > 1:
         yield "several index arrays"
-    for k, part in enumerate(parts[: max(places, default=0)]):
+    for k, part in enumerate(parts[: places[-1] if places else 0]):
         if not part.advanced:
             kind = "empty " * (part.role is Role.ELLIPSIS and not part.span) + _KINDS[part.role]
             yield f"{kind} {'between' if k > places[0] else 'before'} index arrays"
 
 
 def _is_odd(part: slice, size: int) -> bool:
-    overshoots = any(abs(bound or 0) > size for bound in (part.start, part.stop))
+    overshoots = abs(part.start or 0) > size or abs(part.stop or 0) > size
     return overshoots or (part.step != 0 and not range(size)[part])
 
 
@@ -174,16 +182,19 @@ def _of_write(step: Step) -> Iterator[str]:
     if step.get("include_self") is False:
         yield Edge.WITHOUT_SELF
     if isinstance(value, Array):
-        if combined and value.floating and not np.isfinite(value.data).all():
+        if combined and value.floating and some(~np.isfinite(value.data)):
             yield Edge.NON_FINITE
-    elif value is not None:
+        with contextlib.suppress(Invalid, Undetermined):
+            if value.shape != step.positions().shape:
+                yield Edge.BROADCAST_VALUE
+    else:
         yield Edge.LIST if isinstance(value, list) else Edge.SCALAR_VALUE
 
 
 def _of_use(result: Any, later: Sequence[Step]) -> Iterator[str]:
     """A compiler fuses a call with the next."""
     for step in later:
-        if any(step.get(name) is result for name in ("x", "a", "b")):
+        if step.get("x") is result or step.get("a") is result or step.get("b") is result:
             yield f"before {_USES.get(step.op, step.op)}"
             return
 

@@ -36,12 +36,14 @@ def present(draw: Choices, builder: Builder, array: Array, role: str, depth: int
     if depth > 1 or operands.is_huge(array.shape):
         return builder.input(array, role)
     form = draw.steered(_FORMS | {None: 20} if depth else _FORMS, _EDGES)
+    if form is None:
+        return builder.input(array, role)
     if form == Edge.CONSTANT and array.size <= 24:
         return creation(array)
     if form == Edge.TRANSPOSED and array.ndim > 1:
         order = draw.sample(array.ndim, array.ndim)
         order = order[::-1] if order == sorted(order) else order
-        axes = tuple(np.argsort(order).tolist())
+        axes = tuple(map(order.index, range(array.ndim)))
         return call("transpose", x=inner(data.transpose(order)), axes=axes)
     if form == Edge.STRIDED and array.ndim:
         axis, (start, step) = draw.integer(0, array.ndim - 1), draw.pick(((0, 2), (1, 1), (1, 2)))

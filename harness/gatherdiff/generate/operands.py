@@ -22,11 +22,15 @@ _INDEX_EDGES = {name: Edge.NARROW_INDEX for name in dtypes.INTEGER if name[-2:] 
 _RANKS = {1: 54, 2: 76, 3: 44, 4: 12, 5: 2, 6: 1, 7: 1, 8: 1, 0: 4}
 _RANK_EDGES = {0: Edge.NO_AXES} | dict.fromkeys((5, 6, 7, 8), Edge.HIGH_RANK)
 _INDEX_RANK_EDGES = {0: Edge.SCALAR_INDEX, 2: Edge.WIDE_INDEX, 3: Edge.WIDE_INDEX}
+_VALUE_FORMS = {"full": 80, "broadcast": 10, "0-d": 6, "leading": 2, "list": 2}
+_VALUE_EDGES = dict.fromkeys(("broadcast", "0-d", "leading"), Edge.BROADCAST_VALUE)
+_VALUE_EDGES = {"list": Edge.LIST} | _VALUE_EDGES
 _SIZES = {2: 56, 3: 56, 1: 24, 4: 32, 5: 16, 6: 6, 7: 5, 0: 2}
 # At and just past the widths of vector registers, then past the range of 8-bit indices.
 _LONG_SIZES = (8, 9, 16, 17, 33, 65, 129, 130, 257)
 # Past the range of 16-bit indices, and the size from which kernels split their work.
 _HUGE_SIZES = (32_769, 32_769, 65_537)
+_LARGEST_INT8 = 127
 # Few enough that `arange` stays distinct and exact in 8 bits, with room for written values.
 _NARROW, _FEW, _MANY = ("int8", "uint8", "bfloat16"), 60, 600
 
@@ -90,7 +94,7 @@ def source(draw: Choices) -> Array:
     ):
         most = draw.pick(_HUGE_SIZES)
         sizes = draw.pick(([most], [most], [most, 1], [1, most]))
-    if max(sizes, default=0) > np.iinfo(np.int8).max and draw.chance(60):
+    if sizes and max(sizes) > _LARGEST_INT8 and draw.chance(60):
         draw.invite(Edge.NARROW_INDEX)
     # Compilers make a scalar of such an array.
     if most <= _MANY and draw.edge(Edge.ONE_ELEMENT, 1):
@@ -158,7 +162,8 @@ def places(draw: Choices, of_shape: Shape, limit: int, along: int | None, loose:
     if along is None:
         return data.reshape(of_shape)
     others = [n for k, n in enumerate(of_shape) if k != along]
-    return np.moveaxis(data.reshape(*others, run), -1, along).copy()
+    order = [*range(along), len(others), *range(along, len(others))]
+    return data.reshape(*others, run).transpose(order).copy()
 
 
 def index_array(draw: Choices, data: Any) -> Array:
@@ -220,10 +225,7 @@ def value(draw: Choices, x: Array, onto: Shape, reduce: str | None, scalars: int
     """A scalar (`scalars` percent of them), a list or an array that broadcasts to `onto`."""
     if draw.edge(Edge.SCALAR_VALUE, scalars):
         return scalar(draw, x, reduce)
-    form = draw.steered(
-        {"full": 80, "broadcast": 10, "0-d": 6, "leading": 2, "list": 2},
-        {"list": Edge.LIST} | dict.fromkeys(("broadcast", "0-d", "leading"), Edge.BROADCAST_VALUE),
-    )
+    form = draw.steered(_VALUE_FORMS, _VALUE_EDGES)
     of_shape = {"0-d": (), "leading": (1, *onto) if reduce is None else onto}.get(form, onto)
     if form == "broadcast":
         of_shape = broadcastable(draw, onto)

@@ -1,7 +1,7 @@
 """Whole programs: chains of reads and writes, with glue between them."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 
 from gatherdiff.errors import UsageError
 from gatherdiff.generate import (
@@ -22,6 +22,7 @@ from gatherdiff.generate.edges import Edge
 from gatherdiff.language.program import Call, Expression, Name, Program, call
 from gatherdiff.language.source import nearest
 from gatherdiff.oracle.arrays import Array, Refused
+from gatherdiff.oracle.interpreter import Expected
 from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
 from gatherdiff.oracle.views import makes_view
@@ -76,13 +77,22 @@ def operations(names: Iterable[str]) -> tuple[str, ...]:
 
 def draw_program(draw: Choices, only: tuple[str, ...] = ()) -> Program:
     """With `only`, a single indexing statement of one of those operations, after any glue."""
+    return _built(draw, only).program()
+
+
+def draw_evaluated(draw: Choices, only: tuple[str, ...] = ()) -> tuple[Program, Expected]:
+    """The same program with its answer, much of which is worked out while it is drawn."""
+    return _built(draw, only).evaluated()
+
+
+def _built(draw: Choices, only: tuple[str, ...]) -> Builder:
     if only:
         # Each of these is made with a read or a write of its own.
         extra = Edge.STRIDED, Edge.OWN_VALUE, Edge.THROUGH_VIEW, Edge.AFTER_MASK, Edge.REUSED_INDEX
         unfit = [Edge.HUGE_AXIS] * all(op.startswith("masked") for op in only)
         draw.banned = {*draw.banned, *extra, *unfit}
         draw.aims = set(draw.aims) - draw.banned
-    return _Chain(draw, only).program()
+    return _Chain(draw, only).built()
 
 
 def _bounded(make: _Maker, draw: Choices, x: Array) -> Step | None:
@@ -96,13 +106,22 @@ def _bounded(make: _Maker, draw: Choices, x: Array) -> Step | None:
         return None
 
 
+@cache
+def _weights(
+    only: tuple[str, ...], unfit: tuple[_Maker, ...] = (), many_axes: bool = False
+) -> Mapping[_Maker, int]:
+    wanted = {make: n for make, n in _OPERATIONS.items() if not only or _NAMES[make] in only}
+    # The forms of a key multiply with the axes, and those of a function do not.
+    factors = _FOR_MANY_AXES if many_axes else {}
+    return {m: n * factors.get(m, 1) for m, n in wanted.items() if m not in unfit} or wanted
+
+
 class _Chain:
     def __init__(self, draw: Choices, only: tuple[str, ...]) -> None:
         self.draw, self.only, self.builder = draw, only, Builder()
-        self.weights = {m: n for m, n in _OPERATIONS.items() if not only or _NAMES[m] in only}
         self.present = partial(layouts.present, draw, self.builder)
 
-    def program(self) -> Program:
+    def built(self) -> Builder:
         draw, builder = self.draw, self.builder
         name = self.start()
         length = 1 + draw.chance(20) if self.only else draw.weighted(_LENGTHS)
@@ -116,7 +135,7 @@ class _Chain:
         used = not (push or self.only) and draw.edge(Edge.USED, 20)
         length += used
         while (x := builder.value(name)) is not None and not (indexed and x.ndim > _MOST_AXES):
-            room = _MOST_STATEMENTS - sum(not each.is_input for each in builder.statements)
+            room = _MOST_STATEMENTS - [each.is_input for each in builder.statements].count(False)
             length = min(length, room) - 1
             last = not length or x.size > _MOST_ELEMENTS or x.ndim > _MOST_AXES
             last = last or (not x.size and draw.chance(70))
@@ -139,11 +158,11 @@ class _Chain:
                 name, indexed = self.indexing(step, result, last and push), True
             if last:
                 break
-        return builder.program()
+        return builder
 
     def start(self) -> Name:
         draw, builder, x = self.draw, self.builder, operands.source(self.draw)
-        if not x.ndim and all(make in _NEED_AN_AXIS for make in self.weights):
+        if not x.ndim and all(make in _NEED_AN_AXIS for make in _weights(self.only)):
             x = Array(x.data[None])
         if 1 < x.size <= _MOST_ELEMENTS and draw.edge(Edge.BROADCAST, 3):
             x = layouts.flattened(draw, x)
@@ -165,13 +184,9 @@ class _Chain:
     def step(self, x: Array) -> Step:
         draw = self.draw
         unfit = _NEED_A_MASK if operands.is_huge(x.shape) else () if x.ndim else _NEED_AN_AXIS
-        fitting = {make: n for make, n in self.weights.items() if make not in unfit}
-        if x.ndim > 2:
-            # The forms of a key multiply with the axes, and those of a function do not.
-            fitting |= {m: n * fitting[m] for m, n in _FOR_MANY_AXES.items() if m in fitting}
         step = None
         while step is None:
-            step = _bounded(draw.steered(fitting or self.weights, _NAMES), draw, x)
+            step = _bounded(draw.steered(_weights(self.only, unfit, x.ndim > 2), _NAMES), draw, x)
         # A subscript has the axes and the size of its array and its index together.
         earlier = [
             index
@@ -187,7 +202,7 @@ class _Chain:
         if push:
             return builder.step(pushed(draw, step), result, self.present)
         # A slice of the array is a view of it, so only there can the two overlap in memory.
-        sliced = any(isinstance(part, slice) for part in as_tuple(step.get("key")))
+        sliced = slice in map(type, as_tuple(step.get("key")))
         own = draw.edge(Edge.OWN_VALUE, 16 if sliced else 5)
         read = own and sharing.neighbouring_read(draw, step)
         if not read:

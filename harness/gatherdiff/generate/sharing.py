@@ -34,9 +34,11 @@ def is_valid(step: Step) -> bool:
 
 def operands_of(step: Step, *names: str) -> list[Array]:
     """The arrays in some arguments, or by default in all but `x`."""
-    given = (step.get(name) for name in names or ("key", "index", "mask", "v", "src"))
-    found = [each for value in given for each in as_tuple(value)]
-    return [each for each in found if isinstance(each, Array) and each is not step.x]
+    found = []
+    for value in map(step.get, names or ("key", "index", "mask", "v", "src")):
+        if value is not None:
+            found += [a for a in as_tuple(value) if isinstance(a, Array) and a is not step.x]
+    return found
 
 
 def swapped(step: Step, old: Array, new: Array) -> Step:

@@ -6,8 +6,8 @@ the seed and its number, and reaching it costs one block at most.
 
 import itertools
 import threading
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -15,7 +15,7 @@ from gatherdiff.generate import coverage
 from gatherdiff.generate.calling import draw_calling
 from gatherdiff.generate.choices import Seeded
 from gatherdiff.generate.edges import Edge
-from gatherdiff.generate.programs import draw_program
+from gatherdiff.generate.programs import draw_evaluated
 from gatherdiff.generate.symbolic import draw_symbolic
 from gatherdiff.language.operations import INDEXING
 from gatherdiff.language.program import Program
@@ -85,28 +85,56 @@ def _programs(stream: Stream, numbers: range) -> Iterator[Drawn]:
             yield Drawn(program, expected, coverage.traits(expected), seed, symbolic=True)
 
 
+# An operation and two edges.
+_Aims = tuple[str, str, str]
+
+
+class _PairCounts:
+    """How often two traits have met in a call, or were aimed at together."""
+
+    def __init__(self) -> None:
+        # A bit for each call that has the trait. So a call costs its traits, and not their pairs.
+        self._calls: defaultdict[str, int] = defaultdict(int)
+        self._bit = 1
+        self._aimed: Counter[coverage.Pair] = Counter()
+
+    def met(self, traits: Iterable[str]) -> None:
+        for trait in traits:
+            self._calls[trait] |= self._bit
+        self._bit <<= 1
+
+    def aimed_at(self, aims: _Aims) -> None:
+        self._aimed.update(coverage.pairs(aims[0], aims[1:]))
+
+    def total(self, aims: _Aims) -> int:
+        """Over the three pairs. No call has a trait twice."""
+        total, calls = 0, self._calls
+        for pair in coverage.pairs(aims[0], aims[1:]):
+            one, other = pair
+            total += self._aimed.get(pair, 0)
+            total += (calls[one] & calls[other]).bit_count() if one != other else 0
+        return total
+
+
 def _steered(stream: Stream, numbers: range) -> Iterator[Drawn]:
-    counts: Counter[coverage.Pair] = Counter()
+    counts = _PairCounts()
     banned: set[str] = set()
     for number in numbers:
         seed = f"{stream.seed}/{number}"
         steer = Seeded(f"{seed}/steering")
         if not number % _SWARM:
             banned = {edge for edge in _EDGES if steer.chance(_BANNED_PERCENT)}
-        aims: tuple[str, ...] = ()
+        aims: _Aims | tuple[()] = ()
         if steer.chance(_AIMED_PERCENT):
             candidates = [
                 (steer.pick(stream.only or INDEXING), steer.pick(_EDGES), steer.pick(_EDGES))
                 for _ in range(_CANDIDATES)
             ]
-            aims = min(
-                candidates, key=lambda it: sum(counts[p] for p in coverage.pairs(it[0], it[1:]))
-            )
+            aims = min(candidates, key=counts.total)
             # A pair that cannot occur must not stay the least covered for ever.
-            counts.update(coverage.pairs(aims[0], aims[1:]))
-        program = draw_program(Seeded(seed, aims, banned), stream.only)
-        expected = evaluate(program)
+            counts.aimed_at(aims)
+        program, expected = draw_evaluated(Seeded(seed, aims, banned), stream.only)
         traits = coverage.traits(expected)
         for call, found in traits.items():
-            counts.update(coverage.pairs(expected.steps[call].op, found))
+            counts.met((expected.steps[call].op, *found))
         yield Drawn(program, expected, traits, seed)

@@ -7,6 +7,7 @@ from enum import StrEnum
 from gatherdiff.adapters.contract import Promise, Rule, promise
 from gatherdiff.adapters.lowering import Lowered
 from gatherdiff.language.program import Program
+from gatherdiff.oracle.arrays import some
 from gatherdiff.oracle.interpreter import Expected
 from gatherdiff.targets.protocol import Outcome
 
@@ -87,7 +88,7 @@ def mismatch(expected: Expected, outcome: Outcome) -> Verdict | None:
             return Verdict.WRONG_SHAPE
         if outcome.dtype != output.dtype:
             return Verdict.WRONG_DTYPE
-        if expected.wrong_values(values).any():
+        if some(expected.wrong_values(values)):
             return Verdict.WRONG_VALUE
         if wrong_gradients(expected, outcome):
             return Verdict.WRONG_GRADIENT

@@ -143,4 +143,5 @@ OPERATIONS: Mapping[str, Operation] = {
         *(Operation(name, Family.GLUE, (_A, _B), callable=False) for name in OPERATORS),
     )
 }
+INPUTS = frozenset(name for name, each in OPERATIONS.items() if each.family is Family.INPUT)
 INDEXING = tuple(name for name, operation in OPERATIONS.items() if operation.indexes)

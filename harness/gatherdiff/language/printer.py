@@ -42,10 +42,10 @@ def subscript(key: Expression, text: Callable[[Expression], str]) -> str:
         parts = [subscript(part, text) for part in key.items]
         return f"{parts[0]}," if len(parts) == 1 else ", ".join(parts) or "()"
     if isinstance(key, Slice):
-        start, stop, step = (
+        start, stop, step = [
             "" if isinstance(bound, Literal) and bound.value is None else text(bound)
             for bound in (key.start, key.stop, key.step)
-        )
+        ]
         return f"{start}:{stop}:{step}" if step else f"{start}:{stop}"
     return text(key)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import lru_cache
+from typing import Any, get_args
 
 from gatherdiff.errors import UsageError
-from gatherdiff.language.operations import OPERATIONS, Family, Operation
+from gatherdiff.language.operations import INPUTS, OPERATIONS, Operation
 
 
 class ProgramError(UsageError):
@@ -57,7 +58,7 @@ class Call:
         return OPERATIONS[self.op]
 
     def __getitem__(self, parameter: str) -> "Expression":
-        return self.arguments[self.operation.names.index(parameter)]
+        return self.arguments[OPERATIONS[self.op].names.index(parameter)]
 
     def but(self, **changes: object) -> "Call":
         named = dict(zip(self.operation.names, self.arguments, strict=True))
@@ -77,7 +78,7 @@ class Statement:
 
     @property
     def is_input(self) -> bool:
-        return isinstance(self.value, Call) and self.value.operation.family is Family.INPUT
+        return isinstance(self.value, Call) and self.value.op in INPUTS
 
 
 WARM_UPS = ("data", "sizes")
@@ -101,6 +102,8 @@ class Program:
     metadata: tuple[tuple[str, str], ...] = ()
     origin: str = field(default="<program>", compare=False)
     calling: Calling = Calling()
+    # Asked for by every stage, so it is kept.
+    _names: dict[int, str] | None = field(default=None, init=False, repr=False, compare=False)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """Hypothesis and IPython show this in place of the tree."""
@@ -118,6 +121,8 @@ class Program:
 
     def input_names(self) -> dict[int, str]:
         """A distinct name for each input, by statement: a name used before gets a number."""
+        if self._names is not None:
+            return dict(self._names)
         taken = {statement.name for statement in self.statements}
         seen: set[str] = set()
         names = {}
@@ -130,13 +135,14 @@ class Program:
                 taken.add(name)
                 names[position] = name
             seen.add(statement.name)
+        object.__setattr__(self, "_names", dict(names))
         return names
 
     def input_numbers(self) -> dict[str, int]:
         """The number of each input's call."""
         names, numbers, count = self.input_names(), {}, 0
         for position, statement in enumerate(self.statements):
-            count += sum(isinstance(node, Call) for node in walk(statement.value))
+            count += count_calls(statement.value)
             if position in names:
                 numbers[names[position]] = count - 1
         return numbers
@@ -159,35 +165,36 @@ class Program:
 
 def expression(value: object) -> Expression:
     """The node for a Python value; tuples and slices may hold nodes."""
-    if isinstance(value, Expression):
-        return value
+    if type(value) in _NODES:
+        return value  # type: ignore[return-value]
     if isinstance(value, tuple):
-        return Items(tuple(expression(item) for item in value))
+        return Items(tuple(map(expression, value)))
     if isinstance(value, slice):
         return Slice(expression(value.start), expression(value.stop), expression(value.step))
-    return Literal(value)
+    return _common_literal(value) if type(value) in _COMMON else Literal(value)
 
 
+_NODES = frozenset(get_args(Expression))
+# Nodes never change, so programs can share these.
+_COMMON = frozenset((int, bool, str, type(None)))
+_common_literal = lru_cache(2048, typed=True)(Literal)
 _DEFAULTS = {
-    name: tuple(Literal(parameter.default) for parameter in operation.parameters)
+    name: {parameter.name: Literal(parameter.default) for parameter in operation.parameters}
     for name, operation in OPERATIONS.items()
 }
 
 
 def call(op: str, **given: object) -> Call:
-    pairs = zip(OPERATIONS[op].names, _DEFAULTS[op], strict=True)
-    return Call(op, tuple([expression(given[n]) if n in given else d for n, d in pairs]))
+    defaults = _DEFAULTS[op].items()
+    return Call(op, tuple([expression(given[n]) if n in given else d for n, d in defaults]))
 
 
 def children(node: Expression) -> tuple[Expression, ...]:
-    match node:
-        case Call():
-            return node.arguments
-        case Items():
-            return node.items
-        case Slice():
-            return (node.start, node.stop, node.step)
-    return ()
+    if isinstance(node, Call):
+        return node.arguments
+    if isinstance(node, Items):
+        return node.items
+    return (node.start, node.stop, node.step) if isinstance(node, Slice) else ()
 
 
 def with_children(node: Expression, new: tuple[Expression, ...]) -> Expression:
@@ -203,6 +210,13 @@ def with_children(node: Expression, new: tuple[Expression, ...]) -> Expression:
 
 def walk(node: Expression) -> Iterator[Expression]:
     """Children before their parent."""
-    for child in children(node):
-        yield from walk(child)
-    yield node
+    found, waiting = [], [node]
+    while waiting:
+        found.append(node := waiting.pop())
+        if type(node) is not Literal:
+            waiting += children(node)
+    return reversed(found)
+
+
+def count_calls(node: Expression) -> int:
+    return list(map(type, walk(node))).count(Call)

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,9 @@ PYTHON = {
 
 def shape_of(value: Any) -> tuple[int, ...]:
     """Of an array, a list or a scalar."""
-    return np.shape(value) if isinstance(value, list | int | float | complex) else value.shape
+    if isinstance(value, (int, float, complex)):
+        return ()
+    return np.shape(value) if isinstance(value, list) else value.shape
 
 
 def cast(value: Any, dtype: str) -> Array:
@@ -83,14 +86,17 @@ def _lossless(old: str, new: str) -> bool:
 
 def promoted(*values: Any) -> str:
     """NumPy 2's result dtype, with bfloat16 taking float16's place in the lattice."""
-    names = {value.dtype for value in values if isinstance(value, Array)}
-    if len(names) == 1 and all(isinstance(value, Array) for value in values):
-        return names.pop()
+    # Python scalars are weak: their type counts, and their value does not.
+    return _promoted(*[v.dtype if isinstance(v, Array) else type(v) for v in values])
+
+
+@lru_cache(1024)
+def _promoted(*kinds: str | type) -> str:
+    names = {kind for kind in kinds if isinstance(kind, str)}
     brain = "bfloat16" in names
     stand_in = "float32" if "float16" in names else "float16"
     arrays = [stand_in if name == "bfloat16" else name for name in names]
-    # Python scalars are weak: their type counts, and their value does not.
-    scalars = [type(value)(0) for value in values if not isinstance(value, Array)]
+    scalars = [kind(0) for kind in kinds if not isinstance(kind, str)]
     result = dtypes.NAMES[np.result_type(*map(np.dtype, arrays), *scalars)]
     return "bfloat16" if brain and result == "float16" else result
 
@@ -112,34 +118,40 @@ def arithmetic(op: str, a: Any, b: Any, dtype: str | None = None) -> Any:
         raise Invalid("bools cannot be subtracted")
     a, b = _aligned(a, b, dtype)
     data = np.asarray(PYTHON[op](a.data, b.data), dtypes.NUMPY[dtype])
+    if rounding.exact(a, b):
+        return Array(data, _derivatives(op, a, b, 0.0))
     unsure = a.unsure() | b.unsure()
     if not a.inexact:
         return Array(data, choices=anything_where(unsure))
 
     left, right = a.wide(), b.wide()
     first, second = rounding.finite_size(left), rounding.finite_size(right)
-    every = np.arange(a.size)
     if op == "multiply":
         magnitude = first * second
         slack = first * b.margin() + second * a.margin() + a.margin() * b.margin()
         if dtype in dtypes.COMPLEX:
             # Libraries multiply complex infinities by different formulas.
             unsure |= ~np.isfinite(left) | ~np.isfinite(right)
-        unknown = np.where(unsure, math.inf, 0.0)
-        edges = [
-            Edge(a, every, every, right.real, b.margin() + unknown),
-            Edge(b, every, every, left.real, a.margin() + unknown),
-        ]
     else:
         magnitude, slack = first + second, a.margin() + b.margin()
-        unknown = np.where(unsure, math.inf, 0.0)
-        sign = 1.0 if op == "add" else -1.0
-        edges = [Edge(a, every, every, 1.0, unknown), Edge(b, every, every, sign, unknown)]
+    edges = _derivatives(op, a, b, np.where(unsure, math.inf, 0.0))
     fraction = rounding.fractional(left) | rounding.fractional(right) | (slack > 0)
     slack = slack + rounding.bound(dtype, magnitude, 1, fraction)
     return Array(
         data, edges, anything_where(unsure | rounding.may_overflow(dtype, magnitude)), slack
     )
+
+
+def _derivatives(op: str, a: Array, b: Array, error: Data | float) -> list[Edge]:
+    every = np.arange(a.size)
+    if op != "multiply":
+        sign = 1.0 if op == "add" else -1.0
+        return [Edge(a, every, every, 1.0, error), Edge(b, every, every, sign, error)]
+    return [
+        Edge(one, every, every, other.wide().real, other.margin() + error)
+        for one, other in ((a, b), (b, a))
+        if one.tracked
+    ]
 
 
 def compare(op: str, a: Any, b: Any, dtype: str | None = None) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,12 @@ class Arrival(IntEnum):
 
 
 _serials = itertools.count()
+_CONSTANT = Arrival.CONSTANT
+# The name of each dtype, whether it is floating, and whether it is floating or complex.
+_KINDS = {
+    dtype: (name, name in dtypes.FLOATING, name in dtypes.FLOATING + dtypes.COMPLEX)
+    for dtype, name in dtypes.NAMES.items()
+}
 
 
 class Array:
@@ -98,8 +105,12 @@ class Array:
         "data",
         "dtype",
         "edges",
+        "floating",
+        "inexact",
+        "ndim",
         "serial",
         "shape",
+        "size",
         "sized_by_data",
         "slack",
         "tracked",
@@ -113,41 +124,26 @@ class Array:
         choices: Data | None = None,
         slack: Data | None = None,
     ) -> None:
-        self.data = np.asarray(data)
-        self.shape: Shape = self.data.shape
-        self.dtype = dtypes.NAMES[self.data.dtype]
+        self.data = data = np.asarray(data)
+        self.shape: Shape = data.shape
+        self.ndim, self.size = data.ndim, data.size
+        self.dtype, self.floating, self.inexact = _KINDS[data.dtype]
         # Flat. None for a single allowed value, else the set of them, or ANYTHING.
-        self.choices = choices if choices is not None and varies(choices).any() else None
+        self.choices = choices if choices is not None and some(varies(choices)) else None
         # Flat. How far rounding may move each element.
-        self.slack = slack if slack is not None and slack.any() else None
-        self.edges = [edge for edge in edges if edge.parent.tracked] if self.inexact else []
-        if self.dtype in dtypes.COMPLEX:
+        self.slack = slack if slack is not None and some(slack) else None
+        self.edges = [e for e in edges if e.parent.tracked] if edges and self.inexact else []
+        if self.edges and not self.floating:
             self.edges = [Edge(e.parent, e.source, e.target, 0.0, math.inf) for e in self.edges]
         # Whether a gradient flows from here to an input.
         self.tracked: bool = bool(self.edges)
         self.serial = next(_serials)
         # Set only where a contract is applied.
-        self.arrival = Arrival.CONSTANT
+        self.arrival = _CONSTANT
         # The same. Whether it comes, by any steps, from a read through a mask.
         self.sized_by_data = False
         # The step that made this a view, or that wrote to the view that it is.
         self.viewing: Any = None
-
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
-
-    @property
-    def size(self) -> int:
-        return self.data.size
-
-    @property
-    def floating(self) -> bool:
-        return self.dtype in dtypes.FLOATING
-
-    @property
-    def inexact(self) -> bool:
-        return self.dtype in dtypes.FLOATING or self.dtype in dtypes.COMPLEX
 
     def wide(self) -> Data:
         """Flat, in the widest dtype of its kind."""
@@ -165,20 +161,25 @@ class Array:
         return np.zeros(self.size) if self.slack is None else self.slack
 
 
+def some(data: Data) -> bool:
+    """`data.any()`, which takes several times as long on a small array."""
+    return bool(np.count_nonzero(data))
+
+
 def varies(choices: Data) -> Data:
     result: Data = np.not_equal(choices, np.array(None))
     return result
 
 
 def anything_where(mask: Data) -> Data | None:
-    return np.where(mask, np.array(ANYTHING), np.array(None)) if mask.any() else None
+    return np.where(mask, np.array(ANYTHING), np.array(None)) if some(mask) else None
 
 
 def allocatable(shape: Sequence[int]) -> Shape:
     if len(shape) > MAX_RANK:
         problem = f"an array of {len(shape)} axes is past the limit of {MAX_RANK}"
         raise Refused(problem, "use fewer axes")
-    elements = math.prod([size or 1 for size in shape])
+    elements = math.prod(shape) or math.prod([size or 1 for size in shape])
     if elements > MAX_ELEMENTS:
         raise Refused(
             f"an array of shape {tuple(shape)} is past the limit of {MAX_ELEMENTS:,} elements"
@@ -190,15 +191,18 @@ def allocatable(shape: Sequence[int]) -> Shape:
 
 def broadcast_shape(*shapes: Shape) -> Shape:
     """Like NumPy's, which would call a result that is too large to allocate an error."""
-    if len(set(shapes)) == 1:
-        return shapes[0]
+    return shapes[0] if len(set(shapes)) == 1 else allocatable(_broadcast(shapes))
+
+
+@lru_cache(1024)
+def _broadcast(shapes: tuple[Shape, ...]) -> Shape:
     result = []
     for sizes in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
         others = set(sizes) - {1}
         if len(others) > 1:
             raise Invalid(f"the shapes {', '.join(map(str, shapes))} do not broadcast")
         result.append(others.pop() if others else 1)
-    return allocatable(result[::-1])
+    return tuple(result[::-1])
 
 
 def numbered(shape: Shape) -> Data:
@@ -206,25 +210,44 @@ def numbered(shape: Shape) -> Data:
     return np.arange(math.prod(shape)).reshape(shape)
 
 
+def stretched(shape: Shape, onto: Shape) -> Data:
+    """Each element's own position, broadcast as in an assignment. Raises ValueError."""
+    if shape == onto:
+        return numbered(shape)
+    result = np.empty(onto, np.intp)
+    np.copyto(result, numbered(shape))
+    return result
+
+
+def taken(positions: Data, x: Array) -> Array:
+    """`move` from one source, for positions that are not negative."""
+    flat = positions.ravel()
+    return Array(
+        x.data.take(positions),
+        (Edge(x, flat, np.arange(flat.size)),) if x.tracked else (),
+        None if x.choices is None else x.choices[flat],
+        None if x.slack is None else x.slack[flat],
+    )
+
+
 def move(positions: Data, *sources: Array) -> Array:
     """The elements at `positions` in the flattened sources, laid end to end. One dtype."""
     flat = positions.ravel()
-    pool = sources[0].data.ravel()
-    if len(sources) > 1:
-        pool = np.concatenate([source.data.ravel() for source in sources])
+    pool = np.concatenate([source.data for source in sources], axis=None)
     choices = slack = None
-    if any(source.choices is not None for source in sources):
-        each = [np.full(s.size, None) if s.choices is None else s.choices for s in sources]
-        choices = np.concatenate(each)[flat]
-    if any(source.slack is not None for source in sources):
-        slack = np.concatenate([source.margin() for source in sources])[flat]
+    for source in sources:
+        if source.choices is not None and choices is None:
+            each = [np.full(s.size, None) if s.choices is None else s.choices for s in sources]
+            choices = np.concatenate(each)[flat]
+        if source.slack is not None and slack is None:
+            slack = np.concatenate([s.margin() for s in sources])[flat]
     edges, start = [], 0
     for source in sources:
         if source.tracked:
             (target,) = ((flat >= start) & (flat < start + source.size)).nonzero()
             edges.append(Edge(source, flat[target] - start, target))
         start += source.size
-    return Array(pool[flat].reshape(positions.shape), edges, choices, slack)
+    return Array(pool.take(positions), edges, choices, slack)
 
 
 def spread(x: Array, shape: Shape) -> Array:
@@ -233,7 +256,7 @@ def spread(x: Array, shape: Shape) -> Array:
         return x
     if broadcast_shape(x.shape, shape) != shape:
         raise Invalid(f"shape {x.shape} does not broadcast to {shape}")
-    return move(np.broadcast_to(numbered(x.shape), shape), x)
+    return taken(stretched(x.shape, shape), x)
 
 
 def reweighted(x: Array, weight: Data | float = 1.0, error: Data | float = 0.0) -> Array:

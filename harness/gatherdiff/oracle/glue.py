@@ -1,6 +1,8 @@
 """Inputs, and the operations that stand between indexing statements."""
 
+import itertools
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from gatherdiff.language import dtypes
 from gatherdiff.oracle.arithmetic import cast, promoted
 from gatherdiff.oracle.arrays import (
     Array,
+    Data,
     Invalid,
     Refused,
     Shape,
@@ -16,24 +19,49 @@ from gatherdiff.oracle.arrays import (
     move,
     numbered,
     spread,
+    stretched,
+    taken,
 )
 from gatherdiff.oracle.positions import axis_of
 from gatherdiff.oracle.reductions import fold
 
 
-def zeros(shape: Shape, dtype: str) -> Array:
-    if any(size < 0 for size in shape):
+def _input_shape(shape: Shape) -> Shape:
+    if shape and min(shape) < 0:
         raise Refused(f"an input cannot have the shape {shape}", "give sizes of 0 or more")
-    return Array(np.zeros(allocatable(shape), dtypes.NUMPY[dtype]))
+    return allocatable(shape)
+
+
+def zeros(shape: Shape, dtype: str) -> Array:
+    return Array(np.zeros(_input_shape(shape), dtypes.NUMPY[dtype]))
 
 
 def arange(shape: Shape, dtype: str, start: Any) -> Array:
-    steps = numbered(zeros(shape, "bool").shape)
+    return Array(counting(math.prod(_input_shape(shape)), dtype, start).reshape(shape))
+
+
+def counting(size: int, dtype: str, start: Any) -> Data:
+    """The flat data of an `arange`. It is read-only, as short ones are shared."""
+    if size <= _SHARED_SIZE:
+        return _shared_counting(_SHARED_SIZE, dtype, start)[:size]
+    return _counting(size, dtype, start)
+
+
+@np.errstate(all="ignore")
+def _counting(size: int, dtype: str, start: Any) -> Data:
+    data: Data = np.arange(size)
     if dtype in dtypes.INTEGER:
         # Counting on past the dtype's largest value wraps, as `astype` does.
-        return Array(steps.astype(dtype) + array(start, dtype).data)
-    wide = array(start, "complex128" if dtype in dtypes.COMPLEX else "float64").data
-    return Array((steps + wide).astype(dtypes.NUMPY[dtype]))
+        data = data.astype(dtype) + array(start, dtype).data
+    else:
+        wide = array(start, "complex128" if dtype in dtypes.COMPLEX else "float64").data
+        data = (data + wide).astype(dtypes.NUMPY[dtype])
+    data.flags.writeable = False
+    return data
+
+
+_SHARED_SIZE = 600
+_shared_counting = lru_cache(512, typed=True)(_counting)
 
 
 def array(values: Any, dtype: str) -> Array:
@@ -53,7 +81,7 @@ def size(x: Array, axis: int) -> int:
 
 
 def _axes(axis: int | tuple[int, ...], ndim: int) -> tuple[int, ...]:
-    axes = tuple(axis_of(each, ndim) for each in (axis if isinstance(axis, tuple) else [axis]))
+    axes = tuple([axis_of(each, ndim) for each in (axis if isinstance(axis, tuple) else [axis])])
     if len(set(axes)) < len(axes):
         raise Invalid(f"an axis is repeated in {axis}")
     return axes
@@ -65,13 +93,13 @@ def reshape(x: Array, shape: Shape) -> Array:
     except (ValueError, OverflowError) as error:
         raise Invalid(str(error)) from None
     allocatable(found.shape)
-    return move(found, x)
+    return taken(found, x)
 
 
 def transpose(x: Array, axes: Shape) -> Array:
     if len(axes) != x.ndim:
         raise Invalid(f"{axes} does not list the {x.ndim} axes of the array")
-    return move(numbered(x.shape).transpose(_axes(axes, x.ndim)), x)
+    return taken(numbered(x.shape).transpose(_axes(axes, x.ndim)), x)
 
 
 def expand_dims(x: Array, axis: int) -> Array:
@@ -82,7 +110,7 @@ def expand_dims(x: Array, axis: int) -> Array:
 def squeeze(x: Array, axis: int) -> Array:
     if size(x, axis) != 1:
         raise Invalid(f"axis {axis} of shape {x.shape} is not of size 1")
-    return move(numbered(x.shape).squeeze(axis), x)
+    return taken(numbered(x.shape).squeeze(axis), x)
 
 
 def broadcast_to(x: Array, shape: Shape) -> Array:
@@ -101,13 +129,13 @@ def concat(arrays: tuple[Array, ...], axis: int, dtype: str | None = None) -> Ar
         raise Invalid(f"the shapes {[x.shape for x in arrays]} differ off axis {axis}")
     _, before, after = rest.pop()
     allocatable((*before, sum(x.shape[axis] for x in arrays), *after))
-    starts = np.cumsum([0] + [x.size for x in arrays])
+    starts = itertools.accumulate([x.size for x in arrays], initial=0)
     grids = [numbered(x.shape) + start for x, start in zip(arrays, starts, strict=False)]
     return move(np.concatenate(grids, axis), *(cast(x, dtype) for x in arrays))
 
 
 def flip(x: Array, axis: int | tuple[int, ...]) -> Array:
-    return move(np.asarray(np.flip(numbered(x.shape), _axes(axis, x.ndim))), x)
+    return taken(np.asarray(np.flip(numbered(x.shape), _axes(axis, x.ndim))), x)
 
 
 def total(x: Array, axis: int | tuple[int, ...] | None, dtype: str | None = None) -> Array:
@@ -115,10 +143,10 @@ def total(x: Array, axis: int | tuple[int, ...] | None, dtype: str | None = None
     axes = range(x.ndim) if axis is None else _axes(axis, x.ndim)
     if dtype is None:
         dtype = x.dtype if x.inexact else "uint64" if x.dtype in dtypes.UNSIGNED else "int64"
-    kept = numbered(tuple(1 if k in axes else size for k, size in enumerate(x.shape)))
-    slots = np.broadcast_to(kept, x.shape).ravel()
+    kept = tuple(1 if k in axes else size for k, size in enumerate(x.shape))
+    slots = stretched(kept, x.shape).ravel()
     shape = tuple(size for k, size in enumerate(x.shape) if k not in axes)
-    return move(numbered(shape), fold(cast(x, dtype), slots, math.prod(shape), "add"))
+    return taken(numbered(shape), fold(cast(x, dtype), slots, math.prod(shape), "add"))
 
 
 def copy(x: Array) -> Array:

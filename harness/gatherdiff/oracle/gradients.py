@@ -8,7 +8,7 @@ import numpy as np
 
 from gatherdiff.language import dtypes
 from gatherdiff.oracle import rounding, ties
-from gatherdiff.oracle.arrays import Array, Data, Edge
+from gatherdiff.oracle.arrays import Array, Data, Edge, some
 
 
 def period(dtype: str) -> int:
@@ -20,7 +20,9 @@ class Gradients:
     def __init__(self, output: Array, inputs: Mapping[str, Array]) -> None:
         self._output = output
         self._inputs = {name: array for name, array in inputs.items() if array.floating}
-        self._weights = 1.0 + np.arange(output.size) % period(output.dtype)
+        self._weights = np.arange(1.0, output.size + 1)
+        if output.size > period(output.dtype):
+            self._weights = 1.0 + np.arange(output.size) % period(output.dtype)
         found, queue = {output.serial: output}, [output]
         while queue:
             for edge in queue.pop().edges:
@@ -38,12 +40,16 @@ class Gradients:
 
     def wrong(self, actual: Mapping[str, Data]) -> dict[str, Data]:
         """For each input with an element that is not allowed, the mask of those elements."""
-        if all(np.array_equal(actual[name], shown) for name, shown in self.shown.items()):
-            return {}
-        with np.errstate(all="ignore"):
-            outside = self._outside(actual, self.even_range)
-            if outside and self._has_ties():
-                return self._outside(actual, self.range) or self._unbalanced(actual)
+        for name, shown in self.shown.items():
+            if actual[name].shape != shown.shape or some(actual[name] != shown):
+                return self._wrong(actual)
+        return {}
+
+    @np.errstate(all="ignore")
+    def _wrong(self, actual: Mapping[str, Data]) -> dict[str, Data]:
+        outside = self._outside(actual, self.even_range)
+        if outside and self._has_ties():
+            return self._outside(actual, self.range) or self._unbalanced(actual)
         return outside
 
     @cached_property
@@ -63,22 +69,27 @@ class Gradients:
             name: np.isfinite(low) & ~((actual[name] >= low) & (actual[name] <= high))
             for name, (low, high) in ranges.items()
         }
-        return {name: mask for name, mask in masks.items() if mask.any()}
+        return {name: mask for name, mask in masks.items() if some(mask)}
 
+    @np.errstate(all="ignore")
     def _pull(self) -> dict[str, Data]:
         totals = {self._output.serial: self._weights}
-        with np.errstate(all="ignore"):
-            for array in self._order:
-                for edge in array.edges:
-                    flow = _onto_parent(edge, totals[array.serial][edge.target] * edge.weight)
-                    totals[edge.parent.serial] = totals.get(edge.parent.serial, 0) + flow
-        return {name: totals.get(x.serial, np.zeros(x.size)) for name, x in self._inputs.items()}
+        for array in self._order:
+            for edge in array.edges:
+                flow, parent = totals[array.serial][edge.target], edge.parent.serial
+                plain = isinstance(edge.weight, float) and edge.weight == 1
+                flow = _onto_parent(edge, flow if plain else flow * edge.weight)
+                totals[parent] = totals[parent] + flow if parent in totals else flow
+        return {
+            name: totals[x.serial] if x.serial in totals else np.zeros(x.size)
+            for name, x in self._inputs.items()
+        }
 
     def _ranges(self, free_ties: bool) -> dict[str, tuple[Data, Data]]:
         """Interval arithmetic along the same edges. NaN stands for "not compared"."""
         w = self._weights
         # Rows: least, greatest, sum of the terms' sizes, number of terms, inexact terms.
-        totals = {self._output.serial: np.stack([w, w, w, 0 * w, 0 * w])}
+        totals = {self._output.serial: np.array([w, w, w, 0 * w, 0 * w])}
         settled = {}
         with np.errstate(all="ignore"):
             for array in self._order:
@@ -126,10 +137,10 @@ def _interval_flow(edge: Edge, low: Data, high: Data, free_ties: bool) -> Data:
     if free_ties and edge.tied is not None:
         least = np.where(edge.tied, -edge.error, least)
         greatest = np.where(edge.tied, 1 + edge.error, greatest)
-    corners = np.stack([end[edge.target] * w for end in (low, high) for w in (least, greatest)])
+    corners = np.array([end[edge.target] * w for end in (low, high) for w in (least, greatest)])
     low, high = corners.min(0), corners.max(0)
     inexact = (low != high) | rounding.fractional(low)
     if edge.tied is not None:
         inexact |= edge.tied
     rows = (low, high, np.abs(corners).max(0), np.ones(low.size), inexact)
-    return np.stack([_onto_parent(edge, row) for row in rows])
+    return np.array([_onto_parent(edge, row) for row in rows])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gatherdiff.oracle import keys
-from gatherdiff.oracle.arrays import Array, Data, Invalid
+from gatherdiff.oracle.arrays import Array, Data, Invalid, some
 from gatherdiff.oracle.positions import NOWHERE, axis_of, integers, signed
 from gatherdiff.oracle.steps import Step
 
@@ -24,11 +24,11 @@ class Index:
 
     @property
     def negative(self) -> bool:
-        return bool((self.values < 0).any())
+        return some(self.values < 0)
 
     @property
     def out_of_range(self) -> bool:
-        return bool(((self.values < -self.size) | (self.values >= self.size)).any())
+        return some((self.values < -self.size) | (self.values >= self.size))
 
 
 # Rules and features ask these of one step many times in a row.
@@ -98,4 +98,4 @@ def repeats(step: Step) -> bool:
         found = step.positions()
     except Invalid:
         return False
-    return bool((np.bincount(found[found != NOWHERE]) > 1).any())
+    return some(np.bincount(found[found != NOWHERE]) > 1)

@@ -1,13 +1,13 @@
 """Evaluating a whole program, under NumPy's rules or with a contract's overrides."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from gatherdiff.language.operations import OPERATORS
+from gatherdiff.language.operations import OPERATIONS, OPERATORS
 from gatherdiff.language.program import (
     Call,
     Expression,
@@ -16,6 +16,7 @@ from gatherdiff.language.program import (
     Name,
     Program,
     ProgramError,
+    Statement,
 )
 from gatherdiff.oracle import views
 from gatherdiff.oracle.arrays import BUDGET, Array, Budget, Data, Invalid, Refused, Undetermined
@@ -43,14 +44,17 @@ class Expected:
         """None unless the output and some input are floating."""
         if self.output is None or not self.output.floating:
             return None
-        if not any(array.floating for array in self.inputs.values()):
-            return None
-        return Gradients(self.output, self.inputs)
+        for array in self.inputs.values():
+            if array.floating:
+                return Gradients(self.output, self.inputs)
+        return None
 
     def wrong_values(self, actual: Data) -> Data:
         """The mask of the elements of `actual`, of the output's shape, that are not allowed."""
         assert self.output is not None
         output = self.output
+        if actual.dtype == output.data.dtype and actual.tobytes() == output.data.tobytes():
+            return np.zeros(output.shape, bool)
         got = actual.ravel()
         with np.errstate(all="ignore"):
             shown = output.wide() if output.inexact else output.data.ravel()
@@ -97,26 +101,7 @@ def _among(got: Data, choices: frozenset[Any], dtype: np.dtype[Any], margin: Dat
 
 def evaluate(program: Program, override: Override | None = None) -> Expected:
     """Raises ProgramError for a program past a limit. An invalid program is an outcome."""
-    interpreter = Interpreter(override)
-    inputs, names = {}, program.input_names()
-    value = None
-    for position, statement in enumerate(program.statements):
-        try:
-            value = interpreter.assign(statement.name, statement.value, position in names)
-        except Refused as refusal:
-            place = f"{program.origin}:{statement.line}:1"
-            raise ProgramError(f"{place}: {refusal}\nhint: {refusal.hint}") from None
-        if position in names and isinstance(value, Array):
-            inputs[names[position]] = value
-    stop = interpreter.stop
-    return Expected(
-        inputs,
-        interpreter.steps,
-        interpreter.results,
-        output=value if stop is None else None,
-        error=str(stop) if isinstance(stop, Invalid) else None,
-        undefined=str(stop) if isinstance(stop, Undetermined) else None,
-    )
+    return Interpreter(override).finish(program)
 
 
 class Interpreter:
@@ -129,32 +114,69 @@ class Interpreter:
         self.stop: Invalid | Undetermined | None = None
         self._override = override
         self._budget = Budget()
+        # Of each statement so far.
+        self._values: list[Any] = []
 
     def assign(self, name: str, node: Expression, is_input: bool) -> Any:
-        value = self.names[name] = self._value(node)
+        token = BUDGET.set(self._budget)
+        try:
+            value = self.names[name] = self._value(node)
+        finally:
+            BUDGET.reset(token)
         if is_input and isinstance(value, Array):
             value.tracked = value.floating
+        self._values.append(value)
         return value
 
+    def advance(self, statements: Sequence[Statement]) -> None:
+        """Evaluate the statements that have been added to a growing program."""
+        for statement in statements[len(self._values) :]:
+            self.assign(statement.name, statement.value, statement.is_input)
+
+    def finish(self, program: Program) -> Expected:
+        """As `evaluate`, for a program whose first statements may have been evaluated."""
+        values = self._values
+        try:
+            self.advance(program.statements)
+        except Refused as refusal:
+            place = f"{program.origin}:{program.statements[len(values)].line}:1"
+            raise ProgramError(f"{place}: {refusal}\nhint: {refusal.hint}") from None
+        names, stop = program.input_names().items(), self.stop
+        return Expected(
+            {name: values[position] for position, name in names if type(values[position]) is Array},
+            self.steps,
+            self.results,
+            output=values[-1] if values and stop is None else None,
+            error=str(stop) if isinstance(stop, Invalid) else None,
+            undefined=str(stop) if isinstance(stop, Undetermined) else None,
+        )
+
     def _value(self, node: Expression) -> Any:
-        if isinstance(node, Literal):
-            return node.value
         if isinstance(node, Name):
             return self.names[node.id]
         if isinstance(node, Call):
-            values = map(self._value, node.arguments)
-            step = Step(node.op, dict(zip(node.operation.names, values, strict=True)))
-            self.results.append(self._result(step))
+            names = OPERATIONS[node.op].names
+            step = Step(node.op, dict(zip(names, self._each(node.arguments), strict=True)))
+            self.results.append(result := self._result(step))
             self.steps.append(step)
-            return self.results[-1]
+            return result
         if isinstance(node, Items):
-            return tuple([self._value(item) for item in node.items])
-        return slice(self._value(node.start), self._value(node.stop), self._value(node.step))
+            return tuple(self._each(node.items))
+        if isinstance(node, Literal):
+            return node.value
+        return slice(*self._each((node.start, node.stop, node.step)))
+
+    def _each(self, nodes: Iterable[Expression]) -> list[Any]:
+        return [node.value if type(node) is Literal else self._value(node) for node in nodes]
 
     def _result(self, step: Step) -> Any:
         if self.stop is None or not holds_missing(tuple(step.arguments.values())):
+            self._budget.next_step()
+            if step.op != "size":
+                self._budget.reserve(_elements(step.arguments.values()))
+            override = self._override if self.stop is None else None
             try:
-                result = self._within_budget(step)
+                result = override(len(self.steps), step) if override else step.evaluate()
                 return views.marked(step, result) if isinstance(result, Array) else result
             except (Invalid, Undetermined) as stop:
                 self.stop = self.stop or stop.with_traceback(None)
@@ -162,24 +184,13 @@ class Interpreter:
             return Missing(is_array(step.a) or is_array(step.b))
         return Missing(step.op != "size")
 
-    def _within_budget(self, step: Step) -> Any:
-        self._budget.next_step()
-        if step.op != "size":
-            self._budget.reserve(_elements(step.arguments.values()))
-        token = BUDGET.set(self._budget)
-        try:
-            override = self._override if self.stop is None else None
-            return override(len(self.steps), step) if override else step.evaluate()
-        finally:
-            BUDGET.reset(token)
-
 
 def _elements(values: Iterable[Any]) -> int:
     total = 0
     for value in values:
         kind = type(value)
         if kind is Array:
-            total += value.data.size
+            total += value.size
         elif kind is tuple:
             total += _elements(value)
         elif kind is list and value:

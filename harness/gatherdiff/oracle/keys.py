@@ -20,8 +20,10 @@ class Role(Enum):
     MASK = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Part:
+    """Immutable by convention: a frozen class takes several times as long to make."""
+
     role: Role
     # As the program gave it: an Array, a list, an int, a bool, a slice, None or `...`.
     given: Any
@@ -33,7 +35,7 @@ class Part:
 
     @property
     def advanced(self) -> bool:
-        return self.role in (Role.INDEX, Role.MASK)
+        return type(self.plain) is np.ndarray
 
 
 def as_tuple(key: Any) -> tuple[Any, ...]:
@@ -48,34 +50,37 @@ def index_data(value: Any) -> Data:
 
 def parts(key: Any, ndim: int) -> list[Part]:
     """Raises Invalid for a key that no array of this rank takes."""
-    kinds = [(given, *_classify(given)) for given in as_tuple(key)]
-    spare = ndim - sum(span for _, _, _, span in kinds)
-    if spare < 0:
+    found, axis, gaps = [], 0, []
+    for given in as_tuple(key):
+        if given is ...:
+            gaps.append(len(found))
+        found.append(part := _part(given, axis))
+        axis += part.span
+    if axis > ndim:
         raise Invalid(f"too many indices for an array of {ndim} axes")
-    if sum(role is Role.ELLIPSIS for _, role, _, _ in kinds) > 1:
+    if len(gaps) > 1:
         raise Invalid("a key can have only one ellipsis")
-    result, axis = [], 0
-    for given, role, plain, span in kinds:
-        result.append(Part(role, given, plain, axis, spare if role is Role.ELLIPSIS else span))
-        axis += result[-1].span
-    return result
+    for gap in gaps:
+        found[gap].span = ndim - axis
+        for part in found[gap + 1 :]:
+            part.axis += ndim - axis
+    return found
 
 
-def _classify(given: Any) -> tuple[Role, Any, int]:
-    if given is None:
-        return Role.NEWAXIS, None, 0
-    if given is ...:
-        return Role.ELLIPSIS, ..., 0
+def _part(given: Any, axis: int) -> Part:
     if isinstance(given, slice):
-        return Role.SLICE, slice(*map(_bound, (given.start, given.stop, given.step))), 1
+        plain = slice(_bound(given.start), _bound(given.stop), _bound(given.step))
+        return Part(Role.SLICE, given, plain, axis, 1)
     if type(given) is int:
-        return Role.INT, given, 1
+        return Part(Role.INT, given, given, axis, 1)
+    if given is None or given is ...:
+        return Part(Role.NEWAXIS if given is None else Role.ELLIPSIS, given, given, axis, 0)
     data = index_data(given)
     if data.dtype.kind == "b":
-        return Role.MASK, data, data.ndim
+        return Part(Role.MASK, given, data, axis, data.ndim)
     if data.dtype.kind not in "iu":
         raise Invalid("an index must hold integers or bools")
-    return Role.INDEX, data, 1
+    return Part(Role.INDEX, given, data, axis, 1)
 
 
 def _bound(value: Any) -> Any:

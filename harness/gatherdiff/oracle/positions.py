@@ -19,10 +19,12 @@ from gatherdiff.oracle.arrays import (
     broadcast_shape,
     definite,
     numbered,
+    stretched,
 )
 from gatherdiff.oracle.keys import Part, Role, index_data, parts
 
 NOWHERE = -1
+_INT64 = np.dtype(np.int64)
 
 
 def axis_of(axis: int, ndim: int) -> int:
@@ -40,6 +42,8 @@ def integers(index: Any) -> Data:
 
 def signed(index: Data) -> Data:
     """As int64, with values too large for it still out of range."""
+    if index.dtype == _INT64:
+        return index
     if index.dtype.kind == "O" or index.dtype == np.uint64:
         index = np.asarray(np.clip(index, 0 if index.dtype.kind == "u" else -(2**62), 2**62))
     return index.astype(np.int64, copy=False)
@@ -55,10 +59,12 @@ def _under_mode(
     if mode in ("fill", "drop"):
         allocatable([n + (k == axis) for k, n in enumerate(grid.shape)])
         index = np.where((index < -size) | (index >= size), size, index + size * (index < 0))
-        return np.insert(grid, size, NOWHERE, axis), index
+        beyond = np.full((*grid.shape[:axis], 1, *grid.shape[axis + 1 :]), NOWHERE)
+        return np.concatenate([grid, beyond], axis), index
     if mode is None or not size:
         return grid, index
-    return grid, np.asarray(np.clip(index, 0, size - 1) if mode == "clip" else index % size)
+    inside = np.minimum(np.maximum(index, 0), size - 1) if mode == "clip" else index % size
+    return grid, np.asarray(inside)
 
 
 def _pick(grid: Data, key: Sequence[Any]) -> Data:
@@ -75,13 +81,14 @@ def by_key(shape: Shape, key: Any, mode: str | None = None) -> Data:
     for part in found:
         value = part.plain
         if part.role is Role.INDEX or (mode and part.role is Role.INT):
-            grid, value = _under_mode(grid, part.axis, shape[part.axis], integers(value), mode)
+            index = value if part.advanced else integers(value)
+            grid, value = _under_mode(grid, part.axis, shape[part.axis], index, mode)
         plain.append(value)
     return _pick(grid, plain)
 
 
 def _check_size(shape: Shape, found: list[Part]) -> None:
-    kept = list(shape[sum(part.span for part in found) :])
+    kept = list(shape[found[-1].axis + found[-1].span :] if found else shape)
     advanced: list[Shape] = [()]
     for part in found:
         if part.role is Role.INDEX:
@@ -106,7 +113,7 @@ def _along(shape: Shape, extent: Shape, index: Data, axis: int, mode: str | None
     grid, index = _under_mode(numbered(shape), axis, shape[axis], index, mode)
     key = _aranges(extent, len(shape))
     key[axis] = index
-    broadcast_shape(*(part.shape for part in key))
+    broadcast_shape(*[part.shape for part in key])
     return _pick(grid, key)
 
 
@@ -188,5 +195,6 @@ def bools(mask: Any) -> Data:
 def by_mask(shape: Shape, mask: Any) -> Data:
     data = bools(mask)
     both = broadcast_shape(shape, data.shape)
-    result: Data = np.broadcast_to(numbered(shape), both)[np.broadcast_to(data, both)]
+    chosen = data if data.shape == both else np.broadcast_to(data, both)
+    result: Data = stretched(shape, both)[chosen]
     return result

@@ -7,12 +7,12 @@ import numpy as np
 
 from gatherdiff.oracle import positions
 from gatherdiff.oracle.arithmetic import cast
-from gatherdiff.oracle.arrays import Array, Data, Refused, move
+from gatherdiff.oracle.arrays import Array, Data, Refused, move, taken
 
 
 def read(x: Array, found: Data, mode: str | None = None, fill_value: Any = None) -> Array:
     if mode not in ("fill", "drop"):
-        return move(found, x)
+        return taken(found, x)
     if fill_value is None and not x.floating:
         problem = f'mode="{mode}" needs a fill_value for an array of {x.dtype}'
         raise Refused(problem, "add one, such as fill_value=0")

@@ -16,8 +16,8 @@ from gatherdiff.oracle.arrays import (
     Undetermined,
     allocatable,
     anything_where,
-    move,
     reweighted,
+    taken,
 )
 from gatherdiff.oracle.gradients import period
 
@@ -37,7 +37,7 @@ def fold(members: Array, slots: Data, count: int, reduce: str) -> Array:
     if members.inexact:
         return (_product if reduce == "mul" else _total)(members, slots, count, reduce)
     data = _by_slot(_UFUNCS[reduce], members.data.ravel(), slots, count)
-    unsure = _any(members.unsure(), slots, count)
+    unsure = _unsure(members, slots, count)
     if reduce == "mean":
         return _integer_mean(members, slots, data, unsure)
     return Array(data, choices=anything_where(unsure))
@@ -46,20 +46,19 @@ def fold(members: Array, slots: Data, count: int, reduce: str) -> Array:
 def last_wins(members: Array, slots: Data, count: int, one_value: bool) -> Array:
     """Element `k` is any one of the members whose slot is `k`; the last is the one shown."""
     last = np.zeros(count, np.intp)
-    np.maximum.at(last, slots, np.arange(slots.size))
-    shown = move(last, members)
+    last[slots] = np.arange(slots.size)
+    shown = taken(last, members)
     if one_value or count == slots.size:
         return shown
     competing = np.bincount(slots, minlength=count)[slots] > 1
     rivals: dict[int, set[frozenset[object]]] = {}
     # One NaN object for all, since a set tells NaNs apart by identity.
     values = [v if v == v else math.nan for v in members.data.ravel().tolist()]
-    for member in competing.nonzero()[0].tolist():
+    (contested,) = competing.nonzero()
+    for member, slot in zip(contested.tolist(), slots[contested].tolist(), strict=True):
         own = None if members.choices is None else members.choices[member]
-        rivals.setdefault(slots[member], set()).add(
-            frozenset([values[member]]) if own is None else own
-        )
-    candidates = sum(len(each) for sets in rivals.values() for each in sets)
+        rivals.setdefault(slot, set()).add(frozenset([values[member]]) if own is None else own)
+    candidates = sum([len(each) for sets in rivals.values() for each in sets])
     if candidates > MAX_ELEMENTS:
         problem = f"a write has more candidates than the limit of {MAX_ELEMENTS:,}"
         raise Refused(problem, "repeat fewer indices")
@@ -70,13 +69,15 @@ def last_wins(members: Array, slots: Data, count: int, one_value: bool) -> Array
         choices[slot] = None if len(union) == 1 else union
     winner = (last[slots] == np.arange(slots.size)).astype(float)
     edge = Edge(members, np.arange(slots.size), slots, winner, np.where(competing, math.inf, 0.0))
-    return Array(shown.data, [edge], choices, _by_slot(np.maximum, members.margin(), slots, count))
+    return Array(shown.data, [edge], choices, _widest(members, slots, count))
 
 
 def _by_slot(ufunc: np.ufunc, values: Data, slots: Data, count: int) -> Data:
-    result = np.full(count, ufunc.identity or 0, values.dtype)
+    result = np.zeros(count, values.dtype)
     if ufunc.identity is None:
         result[slots] = values
+    elif ufunc.identity:
+        result.fill(ufunc.identity)
     ufunc.at(result, slots, values)
     return result
 
@@ -84,6 +85,18 @@ def _by_slot(ufunc: np.ufunc, values: Data, slots: Data, count: int) -> Data:
 def _any(mask: Data, slots: Data, count: int) -> Data:
     result: Data = np.bincount(slots[mask], minlength=count) > 0
     return result
+
+
+def _unsure(members: Array, slots: Data, count: int) -> Data:
+    if members.choices is None:
+        return np.zeros(count, bool)
+    return _any(members.unsure(), slots, count)
+
+
+def _widest(members: Array, slots: Data, count: int) -> Data:
+    if members.slack is None:
+        return np.zeros(count)
+    return _by_slot(np.maximum, members.slack, slots, count)
 
 
 def _integer_mean(members: Array, slots: Data, total: Data, unsure: Data) -> Array:
@@ -103,13 +116,16 @@ def _integer_mean(members: Array, slots: Data, total: Data, unsure: Data) -> Arr
 
 def _total(members: Array, slots: Data, count: int, reduce: str) -> Array:
     values, dtype = members.wide(), members.dtype
+    if reduce == "add" and rounding.exact(members):
+        data = np.bincount(slots, values, count).astype(members.data.dtype)
+        return Array(data, [Edge(members, np.arange(slots.size), slots)])
     terms = np.bincount(slots, minlength=count)
     total = _by_slot(np.add, values, slots, count)
     magnitude = np.bincount(slots, rounding.finite_size(values), count)
     slack: Data = np.bincount(slots, members.margin(), count)
     fraction = _any(rounding.fractional(values), slots, count) | (slack > 0)
     slack = slack + rounding.bound(dtype, magnitude, terms, fraction)
-    unsure = _any(members.unsure(), slots, count) | rounding.may_overflow(dtype, magnitude)
+    unsure = _unsure(members, slots, count) | rounding.may_overflow(dtype, magnitude)
     share: Data | float = 1.0
     if reduce == "mean":
         total, share = total / terms, 1 / terms[slots]
@@ -129,7 +145,7 @@ def _product(members: Array, slots: Data, count: int, reduce: str) -> Array:
     slack += rounding.bound(dtype, magnitude, terms, fraction)
     # A partial product can overflow although a zero comes later.
     largest = _by_slot(np.multiply, np.maximum(sizes, 1), slots, count)
-    unsure = _any(members.unsure(), slots, count) | rounding.may_overflow(dtype, largest)
+    unsure = _unsure(members, slots, count) | rounding.may_overflow(dtype, largest)
     # And it can underflow although a large factor comes later.
     smallest = _by_slot(np.multiply, np.where(sizes > 0, np.minimum(sizes, 1), 1), slots, count)
     wild = _any(~np.isfinite(values), slots, count)
@@ -166,8 +182,7 @@ def lone_factors(x: Array) -> Array:
 def _extreme(members: Array, slots: Data, count: int, ufunc: np.ufunc) -> Array:
     values = members.wide() if members.inexact else members.data.ravel()
     best = _by_slot(ufunc, values, slots, count)
-    unsure = _any(members.unsure(), slots, count)
-    slack = _by_slot(np.maximum, members.margin(), slots, count)
+    unsure, slack = _unsure(members, slots, count), _widest(members, slots, count)
     wins = values == best[slots]
     winners = np.bincount(slots, wins, count)[slots]
     unknown = _unknown(unsure | (slack > 0) | (best != best))[slots]

@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 
 from gatherdiff.language import dtypes
-from gatherdiff.oracle.arrays import Data
+from gatherdiff.oracle.arrays import Array, Data, some
 
 # Each term of an inexact result may add this many units in the last place of its magnitude.
 ULPS = 2
@@ -16,6 +16,22 @@ ULPS = 2
 def _format(dtype: str) -> tuple[float, float, float]:
     info = ml_dtypes.finfo(dtypes.NUMPY[dtype])  # type: ignore[no-untyped-call, unused-ignore]
     return float(info.eps), float(info.max), float(info.tiny)
+
+
+def exact(*arrays: Array) -> bool:
+    """A quick test that any sum of these floats is exact, and any product of two of them.
+
+    It holds for small whole numbers, as neither can be more than the sum of their squares.
+    """
+    squares = 0.0
+    for array in arrays:
+        if not array.floating or array.choices is not None or array.slack is not None:
+            return False
+        values = array.wide()
+        if some(values != np.rint(values)):
+            return False
+        squares += np.add.reduce(values * values)
+    return bool(squares < 2 / _format(arrays[0].dtype)[0])
 
 
 def fractional(values: Data) -> Data:

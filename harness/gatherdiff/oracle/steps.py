@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -75,21 +75,17 @@ class Step:
     An array is an `Array`; everything else is the Python value that the program wrote.
     """
 
-    __slots__ = ("arguments", "op")
+    __slots__ = ("__dict__", "arguments", "get", "op")
 
     def __init__(self, op: str, arguments: dict[str, Any]) -> None:
         self.op = op
-        self.arguments = arguments
+        self.arguments = self.__dict__ = arguments
+        # An argument, or None if this operation has no such parameter.
+        self.get: Callable[[str], Any] = arguments.get
 
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return self.arguments[name]
-        except KeyError:
-            raise AttributeError(f"{self.op} has no argument {name}") from None
+    if TYPE_CHECKING:
 
-    def get(self, name: str) -> Any:
-        """An argument, or None if this operation has no such parameter."""
-        return self.arguments.get(name)
+        def __getattr__(self, name: str) -> Any: ...
 
     @property
     def value(self) -> Any:
@@ -99,11 +95,10 @@ class Step:
     def but(self, **changes: Any) -> "Step":
         return Step(self.op, self.arguments | changes)
 
+    @np.errstate(all="ignore")
     def evaluate(self, **extra: Any) -> Any:
         """The language's answer, or Invalid. Glue that promotes takes a `dtype` to compute in."""
-        used = {name: self.arguments[name] for name in _USED[self.op]}
-        with np.errstate(all="ignore"):
-            return _DEFINITIONS[self.op](**used, **extra)
+        return _DEFINITIONS[self.op](*map(self.arguments.__getitem__, _USED[self.op]), **extra)
 
     def positions(self) -> Data:
         """The elements of `x` that an indexing step addresses, in the shape of the read."""

@@ -8,17 +8,17 @@ from gatherdiff.oracle.arrays import Array, move, numbered, reweighted
 from gatherdiff.oracle.keys import as_tuple
 
 _REARRANGING = ("transpose", "expand_dims", "squeeze")
+_ADVANCED = frozenset((Array, list, bool))
 
 
 def makes_view(step: Any) -> bool:
     """Whether the result of a valid step is a view in every framework that has views."""
     if step.op != "getitem":
         return step.op in _REARRANGING
-    parts = as_tuple(step.key)
-    basic = not any(isinstance(part, Array | list | bool) for part in parts)
+    kinds = list(map(type, as_tuple(step.key)))
     # NumPy gives a scalar for one element.
-    one_element = len(parts) == step.x.ndim and all(isinstance(part, int) for part in parts)
-    return basic and not one_element and step.mode is None
+    one_element = len(kinds) == kinds.count(int) == step.x.ndim
+    return _ADVANCED.isdisjoint(kinds) and not one_element and step.mode is None
 
 
 def marked(step: Any, result: Array) -> Array:

@@ -17,6 +17,9 @@ from gatherdiff.oracle.arrays import (
     broadcast_shape,
     move,
     numbered,
+    some,
+    stretched,
+    taken,
 )
 from gatherdiff.oracle.keys import Role, parts
 from gatherdiff.oracle.reductions import fold, last_wins, lone_factors
@@ -25,27 +28,33 @@ from gatherdiff.oracle.reductions import fold, last_wins, lone_factors
 def write(x: Array, found: Data, v: Any, reduce: str | None, include_self: bool = True) -> Array:
     """`x` with `v`, broadcast as in an assignment, written at the positions `found`."""
     value = cast(v, x.dtype) if reduce is None else _operand(v, x.dtype)
-    flat = found.ravel()
-    sources = _assigned(value.shape, found.shape).ravel()[flat != positions.NOWHERE]
-    written, slots = np.unique(flat[flat != positions.NOWHERE], return_inverse=True)
+    flat, sources = found.ravel(), _assigned(value.shape, found.shape).ravel()
+    # The place after the last stands for NOWHERE.
+    hit = np.zeros(x.size + 1, bool)
+    hit[flat] = True
+    if hit[positions.NOWHERE]:
+        sources, flat = sources[flat != positions.NOWHERE], flat[flat != positions.NOWHERE]
+    (written,) = hit[:-1].nonzero()
+    slots = written.searchsorted(flat)
     if reduce is None:
-        new = last_wins(move(sources, value), slots, written.size, one_value=not value.ndim)
+        new = last_wins(taken(sources, value), slots, written.size, one_value=not value.ndim)
     elif include_self:
         members = move(np.concatenate([written, sources + x.size]), x, value)
         new = fold(members, np.concatenate([np.arange(written.size), slots]), written.size, reduce)
     else:
-        new = fold(move(sources, value), slots, written.size, reduce)
+        new = fold(taken(sources, value), slots, written.size, reduce)
     origin = np.arange(x.size)
-    origin[written] = x.size + np.arange(written.size)
+    origin[written] = np.arange(x.size, x.size + written.size)
     return move(origin.reshape(x.shape), lone_factors(x) if reduce == "mul" else x, new)
 
 
 def _operand(v: Any, dtype: str) -> Array:
     """Whether a lossy cast comes before or after a reduction is open, so neither is required."""
     value = cast(v, dtype)
-    exact = v.wide() if isinstance(v, Array) else np.ravel(v)
-    lossy = value.wide() != exact
-    if value.inexact or not lossy.any():
+    if value.inexact or value is v:
+        return value
+    lossy = value.wide() != (v.wide() if isinstance(v, Array) else np.ravel(v))
+    if not some(lossy):
         return value
     choices = np.full(value.size, None) if value.choices is None else value.choices.copy()
     choices[lossy] = ANYTHING
@@ -54,13 +63,8 @@ def _operand(v: Any, dtype: str) -> Array:
 
 def _assigned(shape: Shape, onto: Shape) -> Data:
     """Positions in a value of `shape`, broadcast onto `onto` once leading axes of 1 are dropped."""
-    if shape == onto:
-        return numbered(shape)
-    fitted = shape
-    while len(fitted) > len(onto) and fitted[0] == 1:
-        fitted = fitted[1:]
     try:
-        return np.broadcast_to(numbered(fitted), onto)
+        return stretched(shape, onto)
     except ValueError:
         raise Invalid(f"a value of shape {shape} does not broadcast to {onto}") from None
 
@@ -99,7 +103,7 @@ def _updated(x: Array, key: Any, found: Data, v: Any, operator: str) -> Array:
         kinds = ("float32" if name == "bfloat16" else name for name in (promoted(x, v), x.dtype))
         if not np.can_cast(next(kinds), next(kinds), "same_kind"):
             raise Invalid(f"the {promoted(x, v)} result cannot be stored in {x.dtype}")
-    result: Array = arithmetic(operator, move(found, x), v)
+    result: Array = arithmetic(operator, taken(found, x), v)
     return result
 
 
@@ -128,7 +132,7 @@ def scatter(
         if src.ndim != found.ndim or any(map(python.lt, src.shape, found.shape)):
             raise Invalid(f"src, of shape {src.shape}, does not cover the index {found.shape}")
         if src.shape != found.shape:
-            src = move(numbered(src.shape)[tuple(map(slice, found.shape))], src)
+            src = taken(numbered(src.shape)[tuple(map(slice, found.shape))], src)
     return write(x, found, src, reduce, include_self)
 
 
@@ -177,4 +181,4 @@ def masked_scatter(x: Array, mask: Any, src: Any) -> Array:
     found, value = positions.by_mask(x.shape, mask), cast(src, x.dtype)
     if value.size < found.size:
         raise Invalid(f"the mask selects {found.size} elements and src has {value.size}")
-    return write(x, found, move(np.arange(found.size), value), None)
+    return write(x, found, taken(np.arange(found.size), value), None)
