@@ -93,6 +93,8 @@ def run(
     bisect: bool = False,
     jobs: int | None = None,
     out: _Place | None = None,
+    shard: str | None = None,
+    scheduler: str | None = None,
 ) -> Run:
     """Like `gatherdiff run`, but it reads no settings, and writes nothing unless given `out`."""
     given = Settings().overridden(
@@ -108,6 +110,8 @@ def run(
         bisect=bisect,
         jobs=jobs,
         out=out,
+        shard=shard,
+        scheduler=scheduler,
     )
     try:
         settings = msgspec.convert(msgspec.structs.asdict(given), Settings)

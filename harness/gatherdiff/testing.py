@@ -96,7 +96,9 @@ class Setup:
 
     def pytest_sessionfinish(self) -> None:
         if self._folder and self._runs:
-            folder.write(merged(self._runs), self._folder)
+            folder.write(
+                merged(sorted(self._runs, key=lambda run: run.targets[0].target)), self._folder
+            )
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._folder:

@@ -5,10 +5,16 @@ from pathlib import Path
 import pytest
 
 from commands import gatherdiff, json_lines
+from gatherdiff.adapters import registry
 from gatherdiff.language.files import read_cases, shipped_cases
 
 CASES = shipped_cases()
-FOUNDING = [case.origin for case in read_cases([CASES]) if not case.header("fails")]
+FOUNDING = [
+    case.origin
+    for case in read_cases([CASES])
+    if not Path(case.origin).name.startswith("form-")
+    and not any(Path(case.origin).name.startswith(f"{name}-") for name in registry.names())
+]
 
 
 def test_the_oracle_alone():

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gatherdiff.campaign.lanes import ChangeLane, TargetLane
+from gatherdiff.campaign.comparing import ChangeLane
+from gatherdiff.campaign.lanes import TargetLane
 from gatherdiff.campaign.replaying import Replay
 from gatherdiff.campaign.results import (
     Change,
@@ -68,6 +69,8 @@ def target_result(
         replayed=replay.count if replay else 0,
         source_version=str(source) if (source := target.build.source_version) else None,
         caveat=target.build.mode.caveat,
+        support=lane.support.cells(),
+        draws=lane.tally.draws,
     )
 
 

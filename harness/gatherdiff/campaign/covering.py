@@ -16,7 +16,7 @@ _BAR_STEP = 1.02
 _COST_IF_INVALID = 0.2
 
 
-def _pairs(job: Job, traits: Mapping[int, frozenset[str]]) -> set[Pair]:
+def pairs_of(job: Job, traits: Mapping[int, frozenset[str]]) -> set[Pair]:
     found: set[Pair] = set()
     for number, each in traits.items():
         if spelling := job.lowered.spellings[number]:
@@ -35,7 +35,7 @@ class Covered:
         """Returns whether it brought a new pair."""
         before = len(self.pairs)
         self.traits.update(frozenset().union(*traits.values()))
-        self.pairs |= _pairs(job, traits)
+        self.pairs |= pairs_of(job, traits)
         return len(self.pairs) > before
 
 
@@ -48,11 +48,12 @@ class Picker:
         self._picked: dict[int, list[Job] | None] = {}
         self._next, self._bar = 0, 1.0
         self._counts: Counter[Pair] = Counter()
+        # With `--only`, it is many programs of one kind that are wanted.
+        self.skips = build.mode.slow and not feed.stream.only
 
     def jobs(self, position: int) -> list[Job] | None:
         """Empty if the target cannot express the program, and None if it is skipped."""
-        # With `--only`, it is many programs of one kind that are wanted.
-        if not self._build.mode.slow or self._feed.stream.only:
+        if not self.skips:
             return self._offered(position)
         with self._lock:
             for each in range(self._next, position + 1):
@@ -69,7 +70,7 @@ class Picker:
             return jobs
         # Runs with and without gradients cover the same pairs, so programs take turns.
         jobs = [job for job in jobs if job.inference == position % 2] or jobs
-        offers = [(job, _pairs(job, traits)) for job in jobs]
+        offers = [(job, pairs_of(job, traits)) for job in jobs]
         cost = 1 if jobs[0].expected.error is None else _COST_IF_INVALID
         picked: list[Job] = []
         for job, found in sorted(offers, key=lambda offer: -self._worth(offer[1])):

@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -59,8 +59,8 @@ class History:
                 db.execute(f"PRAGMA application_id = {_APPLICATION}")
                 db.execute(f"PRAGMA user_version = {FORMAT}")
 
-    def absorb(self, other: Path) -> None:
-        """Add the runs of another history."""
+    def absorb(self, other: Path, but: Collection[str] = ()) -> None:
+        """Add the runs of another history, `but` for those with these ids."""
         if not other.is_file() or other.samefile(self.path):
             return
         with History(other)._open() as theirs:
@@ -69,7 +69,7 @@ class History:
         with self._open() as db:
             db.execute("BEGIN IMMEDIATE")
             for name, each in rows.items():
-                _insert(db, name, each)
+                _insert(db, name, [row for row in each if row[0] not in but])
 
     def record(self, run: Run) -> None:
         """Takes the place of what the same run recorded before."""

@@ -21,11 +21,16 @@ class Keeper:
 
     def offer(self, trials: Sequence[Trial], preferred: bool) -> None:
         """The runs of one program."""
-        self._offered += 1
-        held = len(self._preferred) + (0 if preferred else len(self._others))
         passing = [each for each in trials if not each.verdict.is_finding]
-        if passing and held < self._most and (passed := records.passed(passing)):
+        self.take(records.passed(passing) if passing and self.room(preferred) else None, preferred)
+
+    def take(self, passed: Passed | None, preferred: bool) -> None:
+        self._offered += 1
+        if passed and self.room(preferred):
             (self._preferred if preferred else self._others).setdefault(passed.program, passed)
+
+    def room(self, preferred: bool) -> bool:
+        return len(self._preferred) + (0 if preferred else len(self._others)) < self._most
 
     def kept(self, timed: bool) -> list[Passed]:
         """A `timed` run keeps half at most, which leaves the next one time for new programs."""

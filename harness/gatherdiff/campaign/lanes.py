@@ -1,28 +1,42 @@
-"""The work of a run: a lane for each target, and one for each pair of neighbouring releases."""
+"""The work of a run on one target: sifting the stream, and settling what it shows."""
 
-import time
-from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from gatherdiff.campaign.covering import Covered, Picker
 from gatherdiff.campaign.feed import Feed
 from gatherdiff.campaign.keeping import Keeper
+from gatherdiff.campaign.orders import Order, Post, Report, Run
 from gatherdiff.campaign.scheduling import Clock, Lane, Task
-from gatherdiff.judge.changes import digest
-from gatherdiff.judge.trials import Subject, Trial, judged
-from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.campaign.sifting import TOGETHER, Offer, Ran, Sieve, Summary, Tally
+from gatherdiff.campaign.support import Support
+from gatherdiff.generate.stream import BLOCK
 from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.target import Target
-from gatherdiff.triage import known
 from gatherdiff.triage.findings import Findings
-from gatherdiff.triage.probes import ChangeProbe
-from gatherdiff.triage.sorting import Sorter
 
-_BATCH_SECONDS = 0.4
-_LARGEST_BATCH = 250
+# A post must import the framework, so it is opened only with this many programs to come.
+_WORTH_A_POST = 2 * BLOCK
 
-# For each choice of spellings that ran, a number that differs where the outcomes may.
-Summary = dict[tuple[str, ...], int]
+
+@dataclass(eq=False)
+class _Slot:
+    """One place where programs are sifted. It keeps a stretch of the stream until that is done."""
+
+    # None for this process.
+    post: Post | None = None
+    ready: bool = True
+    busy: bool = False
+    left: range = range(0)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    positions: range
+    # From a post, only the suspects. Its report has the rest.
+    ran: list[Ran]
+    report: Report | None = None
 
 
 class TargetLane(Lane):
@@ -30,127 +44,163 @@ class TargetLane(Lane):
 
     def __init__(self, target: Target, feed: Feed, clock: Clock, jobs: int) -> None:
         super().__init__()
-        self.target = target
+        self.target, mode = target, target.build.mode
         self.findings = Findings(target.build, clock.out_of_time)
-        self.counts: Counter[Verdict] = Counter()
-        self.spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.tally, self.support = Tally(), Support()
+        self.counts, self.spellings = self.tally.counts, self.tally.spellings
         self.covered, self._picker = Covered(), Picker(target.build, feed)
-        self.keeper = Keeper(target.build.mode)
-        self.skipped = 0
-        # Every program before this position has its verdict.
+        self.keeper = Keeper(mode)
+        # How many programs have their verdict.
         self.settled = 0
-        self.listeners: list[deque[Summary]] = []
-        self._feed, self._clock, self._backlog = feed, clock, jobs + 1
-        self._issued, self._batch, self._settling = 0, 4, False
-        # By first position, in order. None while it runs; a program is None if it was skipped.
-        self._batches: dict[int, list[list[Trial] | None] | None] = {}
+        self.listeners: list[dict[int, Summary]] = []
+        self._feed, self._clock, self._sieve = feed, clock, Sieve()
+        self._issued = 0
+        # A slow target waits on its workers, so threads of this process can serve it.
+        self._slots = [_Slot() for _ in range(jobs if mode.slow else 1)]
+        self._sifts_here = True
+        self._batches: dict[int, _Batch] = {}
+
+    @property
+    def skipped(self) -> int:
+        return self.tally.skipped
+
+    def employ(self, posts: Sequence[Post], instead: bool = False) -> None:
+        """They sift the generated programs beside this process, or `instead` of it."""
+        self._slots += [_Slot(post, ready=instead) for post in posts]
+        self._sifts_here = not instead
 
     def task(self) -> Task | None:
-        if not self._settling and self._batches.get(self.settled) is not None:
-            self._settling = True
-            return self._settle
-        start, end = self._issued, self._feed.end
-        if start == end or len(self._batches) >= self._backlog:
+        home, end = self._slots[0], self._feed.end
+        # What a timed run finds depends on the clock anyway, and at its end nothing may be waiting.
+        due = min(self._batches.copy(), default=None) if end is None else self.settled
+        if not home.busy and due in self._batches:
+            return self._claimed(home, partial(self._settle, due))
+        idle = [slot for slot in self._slots if not slot.busy and (slot.post or self._sifts_here)]
+        if begun := [slot for slot in idle if slot.left]:
+            slot = min(begun, key=lambda it: it.left.start)
+            return self._claimed(slot, partial(self._sift, slot))
+        size = self._stretch_size()
+        if self._issued == end or self._issued - self.settled >= 2 * len(self._slots) * size:
             return None
-        self._issued = start + self._batch if end is None else min(start + self._batch, end)
-        self._batches[start] = None
-        return partial(self._run, range(start, self._issued))
+        for slot in idle:
+            if slot.ready:
+                slot.left = self._feed.stretch(self._issued, size)
+                self._issued = slot.left.stop
+                return self._claimed(slot, partial(self._sift, slot))
+        if idle and self._has_work(_WORTH_A_POST):
+            return self._claimed(idle[0], partial(self._open, idle[0]))
+        return None
 
     def abort(self) -> None:
         self.target.abort()
+        for slot in self._slots:
+            if slot.post:
+                slot.post.close()
+
+    def _stretch_size(self) -> int:
+        mode = self.target.build.mode
+        if self._issued < self._feed.cases:
+            return 1 if mode.slow else BLOCK
+        if not mode.slow:
+            return BLOCK
+        # Which programs share a graph must not depend on the clock.
+        runs = TOGETHER if mode.together else 2 if self._sifts_here else 10
+        return runs * (mode.one_in if self._picker.skips else 1)
+
+    def _has_work(self, programs: int) -> bool:
+        end = self._feed.end
+        return not self._clock.closing() and (end is None or end - self._issued >= programs)
+
+    def _claimed(self, slot: _Slot, task: Task) -> Task:
+        def run() -> None:
+            task()
+            slot.busy = False
+
+        slot.busy = True
+        return run
+
+    def _open(self, slot: _Slot) -> None:
+        assert slot.post is not None
+        slot.ready = slot.post.open(partial(self._has_work, 1))
 
     def _avoids(self, position: int, job: Job) -> bool:
-        number = position - self._feed.cases
+        number = self._feed.number(position)
         return number >= 0 and self.findings.avoids(job, number)
 
-    def _run(self, positions: range) -> None:
-        build = self.target.build
-        with self.target.worker() as worker:
-            start = time.monotonic()
-            subjects = [self._feed.subject(position, build.mode) for position in positions]
-            offered = [self._picker.jobs(position) for position in positions]
-            chosen = [
-                [job for job in jobs or () if not self._avoids(position, job)]
-                for position, jobs in zip(positions, offered, strict=True)
-            ]
-            outcomes = iter(worker.run([job for jobs in chosen for job in jobs]))
-        self._batches[positions.start] = [
-            [judged(subject, job, next(outcomes), build) for job in jobs]
-            if jobs or any_ == []
-            else None
-            for subject, jobs, any_ in zip(subjects, chosen, offered, strict=True)
-        ]
-        fitting = len(positions) * _BATCH_SECONDS / (time.monotonic() - start)
-        self._batch = max(1, min(int(fitting), 2 * len(positions), _LARGEST_BATCH))
+    def _offer(self, position: int) -> Offer:
+        return Offer(self._picker.jobs(position), self._feed.traits(position))
 
-    def _settle(self) -> None:
-        start = self.settled
-        for ran in self._batches[start] or ():
+    def _sift(self, slot: _Slot) -> None:
+        build, left = self.target.build, slot.left
+        if slot.post:
+            order = self._order(left, slot.post.seconds)
+            report = slot.post.send(order)
+            batch = _Batch(report.positions, report.revived(order, build), report)
+        else:
+            positions = left if build.mode.slow else left[: self._sieve.size]
+            alone = left.start < self._feed.cases
+            with self.target.worker() as worker:
+                ran = self._sieve.sift(worker, positions, self._offer, self._avoids, alone)
+            batch = _Batch(positions, ran)
+        slot.left = range(batch.positions.stop, left.stop)
+        self._batches[left.start] = batch
+
+    def _order(self, positions: range, seconds: float) -> Order:
+        def picked(offer: Offer) -> tuple[list[Run] | None, dict[int, frozenset[str]] | None]:
+            runs = [Run(job.program, job.label) for job in offer.jobs or ()]
+            return None if offer.jobs is None else runs, offer.traits if runs else None
+
+        slow = self.target.build.mode.slow
+        return Order(
+            stream=self._feed.stream,
+            positions=positions,
+            number=self._feed.number(positions.start),
+            seconds=min(seconds, self._clock.left() / 2),
+            avoided=self.findings.avoided,
+            compared=bool(self.listeners),
+            room=(self.keeper.room(False), self.keeper.room(True)),
+            picks={each: picked(self._offer(each)) for each in positions} if slow else None,
+        )
+
+    def _settle(self, start: int) -> None:
+        batch = self._batches[start]
+        for ran in batch.ran:
             if self._clock.closing():
                 return
-            # What was learnt since the batch began counts, as it would with a single job.
-            trials = [trial for trial in ran or () if not self._avoids(self.settled, trial.job)]
-            if ran == [] or trials:
-                self._count(trials)
-            else:
-                self.skipped += 1
-            for listener in self.listeners:
-                listener.append(
-                    {t.label: t.verdict is not Verdict.AGREES and digest(t) for t in trials}
-                )
+            self._count(ran)
             self.settled += 1
+        if report := batch.report:
+            self.tally.absorb(report.tally)
+            self.covered.traits.update(report.traits)
+            for pairs, passed in report.passed:
+                self.keeper.take(passed, preferred=not pairs <= self.covered.pairs)
+                self.covered.pairs |= pairs
+            for listener in self.listeners:
+                listener.update(report.summaries)
+            self.settled += len(batch.positions) - len(batch.ran)
         del self._batches[start]
-        self._settling = False
 
-    def _count(self, trials: list[Trial]) -> None:
+    def _count(self, ran: Ran) -> None:
+        position, is_case = ran.position, ran.position < self._feed.cases
+        if ran.trials and self.findings.avoided:
+            # What was learnt since the batch began counts, as it would with a single job.
+            trials = [trial for trial in ran.trials if not self._avoids(position, trial.job)]
+            failed = [trial for trial in ran.failed_draws if not self._avoids(position, trial.job)]
+            ran = replace(ran, trials=trials or None, failed_draws=failed if trials else [])
+        trials = ran.trials or []
         verdicts = [trial.verdict for trial in trials]
-        is_case = self.settled < self._feed.cases
-        if trials and (is_case or any(verdict.is_finding for verdict in verdicts)):
+        if trials and (is_case or ran.suspect):
+            if self._feed.end is not None:
+                self.findings.number = max(self._feed.number(position), -1)
             with self.target.worker() as worker:
                 verdicts = self.findings.settle(worker, trials, is_case)
-        self.counts[min(verdicts, key=lambda it: it.rank, default=Verdict.UNSUPPORTED)] += 1
-        traits = self._feed.traits(self.settled) or {}
-        added = [self.covered.add(trial.job, traits) for trial in trials]
-        self.keeper.offer(trials, preferred=is_case or any(added))
-        for trial, verdict in zip(trials, verdicts, strict=True):
-            for spelling in set(trial.spellings):
-                self.spellings[spelling][verdict] += 1
-                if verdict is Verdict.AGREES and trial.outcome.grads is not None:
-                    self.spellings[spelling]["gradients"] += 1
-
-
-class ChangeLane(Lane):
-    """Runs a program again on both targets where their summaries differ."""
-
-    urgent = True
-
-    def __init__(self, old: TargetLane, new: TargetLane, feed: Feed, clock: Clock) -> None:
-        super().__init__()
-        self.old, self.new = old.target, new.target
-        self.sorter = Sorter(self.new.adapter.name, self.new.mode, clock.out_of_time)
-        self._feed, self._clock, self._position = feed, clock, 0
-        self._summaries: tuple[deque[Summary], deque[Summary]] = deque(), deque()
-        for lane, summaries in zip((old, new), self._summaries, strict=True):
-            lane.listeners.append(summaries)
-
-    def task(self) -> Task | None:
-        return self._compare if not self.active and all(self._summaries) else None
-
-    def abort(self) -> None:
-        self.old.abort()
-        self.new.abort()
-
-    def _compare(self) -> None:
-        while all(self._summaries) and not self._clock.closing():
-            before, after = (summaries.popleft() for summaries in self._summaries)
-            if any(before[run] != after[run] for run in before.keys() & after.keys()):
-                self.sort(self._feed.subject(self._position, self.new.build.mode))
-            self._position += 1
-
-    def sort(self, subject: Subject) -> None:
-        with self.old.worker() as old, self.new.worker() as new:
-            probe = ChangeProbe(old, new)
-            for sighting in probe.look(subject):
-                for group in self.sorter.sort(probe, sighting) if sighting.symptom else ():
-                    if known.accepts_change(subject.program, new.build, group):
-                        known.annotate(group, subject.program)
+                verdicts += [self.findings.file(worker, each)[0] for each in ran.failed_draws]
+        self.tally.add(ran, verdicts)
+        for listener in self.listeners:
+            listener[position] = Summary.of(trials)
+        if is_case:
+            case = self._feed.subject(position, self.target.build.mode).program
+            self.support.offer(case, trials, verdicts[: len(trials)])
+        if ran.trials is not None:
+            added = [self.covered.add(trial.job, ran.traits or {}) for trial in trials]
+            self.keeper.offer(trials, preferred=is_case or any(added))

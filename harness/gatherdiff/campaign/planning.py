@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from gatherdiff.campaign import baselines
+from gatherdiff.campaign.feed import WHOLE, Shard
 from gatherdiff.campaign.running import Plan
 from gatherdiff.campaign.settings import Settings
 from gatherdiff.errors import UsageError
@@ -37,4 +38,6 @@ def plan(settings: Settings, out: Path | None) -> Plan:
         baseline=baselines.load(Path(settings.baseline), specs, out) if settings.baseline else None,
         strict=settings.strict,
         bisect=settings.bisect,
+        shard=Shard.parse(settings.shard) if settings.shard else WHOLE,
+        scheduler=settings.scheduler,
     )

@@ -193,6 +193,8 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     strict: bool = False
     # The latest runs in the history, oldest first, up to this one.
     trend: list[Past] = []
+    # As `--shard` was given.
+    shard: str | None = None
 
     @property
     def items(self) -> list[Finding | Change]:

@@ -13,9 +13,13 @@ from datetime import UTC, datetime
 
 from gatherdiff.campaign import collecting
 from gatherdiff.campaign.baselines import Baseline
-from gatherdiff.campaign.feed import Feed
+from gatherdiff.campaign.cluster import Cluster
+from gatherdiff.campaign.comparing import ChangeLane
+from gatherdiff.campaign.feed import WHOLE, Feed, Shard
 from gatherdiff.campaign.followups import Followups
-from gatherdiff.campaign.lanes import ChangeLane, TargetLane
+from gatherdiff.campaign.lanes import TargetLane
+from gatherdiff.campaign.orders import Post
+from gatherdiff.campaign.outposts import Outpost
 from gatherdiff.campaign.records import Record
 from gatherdiff.campaign.results import Run, TargetResult
 from gatherdiff.campaign.scheduling import Clock, Lane, drive
@@ -45,6 +49,9 @@ class Plan:
     baseline: Baseline | None = None
     strict: bool = False
     bisect: bool = False
+    shard: Shard = WHOLE
+    # The address of a Dask scheduler.
+    scheduler: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,7 @@ def run(
 class Campaign:
     def __init__(self, plan: Plan, pool: Pool | None = None) -> None:
         """The targets of a `pool` outlive the run."""
-        self._plan, self._feed = plan, Feed(plan.cases, plan.stream)
+        self._plan, self._feed = plan, Feed(plan.cases, plan.stream, plan.shard, plan.programs)
         self._own = [] if pool else [Target(text, plan.memory) for text in plan.targets]
         self._targets = [pool.started(text) for text in plan.targets] if pool else self._own
         self._errors = {t: f"{t.label} was interrupted before it started" for t in self._own}
@@ -85,6 +92,10 @@ class Campaign:
         """`on_results` gets the results so far: now and then, and as each finding is confirmed."""
         self._on_progress, self._on_results = on_progress, on_results
         with contextlib.ExitStack() as stack:
+            self._cluster = None
+            if self._plan.scheduler:
+                self._cluster = Cluster(self._plan.scheduler)
+                stack.callback(self._cluster.close)
             started = self._start_targets(stack, on_message)
             self._make_lanes()
             with contextlib.suppress(KeyboardInterrupt):
@@ -128,8 +139,17 @@ class Campaign:
         # These finish whatever the budget, or an old finding could come out as new.
         if not (self._drive(self._standing.errands, None) and self._drive(lanes, None)):
             return False
-        feed.end = None if plan.programs is None else feed.cases + plan.programs
-        return self._drive(lanes, None if plan.minutes is None else plan.minutes * 60)
+        feed.end = None if feed.programs is None else feed.cases + feed.programs
+        cluster, seconds = self._cluster, None if plan.minutes is None else plan.minutes * 60
+        with contextlib.ExitStack() as stack:
+            for target, lane in self._lanes.items():
+                further = 0 if target.build.mode.slow else plan.jobs - 1
+                local: list[Post] = [Outpost(target, plan.memory) for _ in range(further)]
+                posts = cluster.posts(target, plan.memory) if cluster else local
+                lane.employ(posts, instead=bool(cluster))
+                for post in posts:
+                    stack.callback(post.close)
+            return self._drive(lanes, seconds, cluster.threads if cluster else 0)
 
     def _follow_up(self, say: Callable[[str], None]) -> bool:
         self._save()
@@ -149,9 +169,9 @@ class Campaign:
             self._followups.bisect(run.new_findings, say)
         return True
 
-    def _drive(self, lanes: Sequence[Lane], seconds: float | None) -> bool:
+    def _drive(self, lanes: Sequence[Lane], seconds: float | None, further_jobs: int = 0) -> bool:
         self._clock.allow(seconds)
-        finished = drive(lanes, self._plan.jobs, self._clock, self._tick)
+        finished = drive(lanes, self._plan.jobs + further_jobs, self._clock, self._tick)
         self._tick()
         for target in self._lanes:
             target.revive()
@@ -170,7 +190,8 @@ class Campaign:
 
     def _progress(self, lane: TargetLane) -> Progress:
         plan, spent = self._plan, time.monotonic() - self._clock.start
-        by_count = lane.settled / (len(plan.cases) + plan.programs) if plan.programs else 0
+        programs = self._feed.programs
+        by_count = lane.settled / (len(plan.cases) + programs) if programs else 0
         by_time = spent / (plan.minutes * 60) if plan.minutes else 0
         found = len(lane.findings.sorter.groups)
         return Progress(lane.target.label, lane.settled, min(max(by_count, by_time), 1), found)
@@ -198,6 +219,7 @@ class Campaign:
             id=self._id,
             baseline=str(plan.baseline.folder) if plan.baseline else None,
             strict=plan.strict,
+            shard=None if plan.shard == WHOLE else str(plan.shard),
         )
 
     def _target_result(self, target: Target) -> TargetResult:

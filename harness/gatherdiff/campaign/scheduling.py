@@ -34,6 +34,9 @@ class Clock:
     def stop(self) -> None:
         self._end = self._closing = -math.inf
 
+    def left(self) -> float:
+        return self._closing - time.monotonic()
+
     def closing(self) -> bool:
         return time.monotonic() >= self._closing
 

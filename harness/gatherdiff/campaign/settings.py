@@ -30,6 +30,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     strict: bool = False
     bisect: bool = False
     history: str | None = None
+    shard: str | None = None
+    scheduler: str | None = None
 
     def overridden(self, **given: Any) -> "Settings":
         """With options in the place of their settings, unless they are None, False or empty."""

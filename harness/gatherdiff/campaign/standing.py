@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from gatherdiff.campaign import collecting, records
 from gatherdiff.campaign.baselines import Baseline
-from gatherdiff.campaign.lanes import ChangeLane, TargetLane
+from gatherdiff.campaign.comparing import ChangeLane
+from gatherdiff.campaign.lanes import TargetLane
 from gatherdiff.campaign.records import Found, Record
 from gatherdiff.campaign.replaying import Replay
 from gatherdiff.campaign.results import Change, Finding, Run, Status, members
@@ -82,9 +83,7 @@ class Standing:
                 found[target.label] = replace(
                     record,
                     managed=target.managed,
-                    natives=sorted(
-                        {s.native for it in target.build.spellings.values() for s in it}
-                    ),
+                    natives=sorted(target.build.present),
                     passed=lane.keeper.kept(timed),
                     findings=record.findings
                     + (_unsettled(replay.record, record) if replay else []),

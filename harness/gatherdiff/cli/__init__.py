@@ -9,6 +9,7 @@ from gatherdiff.cli.accept import accept
 from gatherdiff.cli.bisect import bisect
 from gatherdiff.cli.check import check
 from gatherdiff.cli.generate import generate
+from gatherdiff.cli.merge import merge
 from gatherdiff.cli.report import history, report
 from gatherdiff.cli.run import run
 from gatherdiff.cli.targets import targets
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run, check, bisect, generate, report, history, accept, targets):
+for command in (run, check, bisect, generate, report, merge, history, accept, targets):
     app.command()(command)
 
 

@@ -28,6 +28,12 @@ def run(
     jobs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Workers at once. [default: the cores]")
     ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Spread the run over this Dask cluster.")
+    ] = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Run part I of N, for a later `merge`.")
+    ] = None,
     memory: Annotated[
         float | None, typer.Option(metavar="GIB", help="Cap for a worker. [default: 4]")
     ] = None,
@@ -76,6 +82,8 @@ def run(
         strict=strict,
         bisect=bisect,
         history=history,
+        shard=shard,
+        scheduler=scheduler,
     )
     with Bars() as bars:
 

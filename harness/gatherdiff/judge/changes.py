@@ -1,5 +1,6 @@
 """Comparing two releases, outcome against outcome."""
 
+import hashlib
 from enum import StrEnum
 
 import numpy as np
@@ -46,10 +47,11 @@ def _progress(trial: Trial) -> int:
 
 
 def digest(trial: Trial) -> int:
-    """Equal, within one process, for outcomes that differ in no more than an error's message."""
+    """Equal, in any process, for outcomes that differ in no more than an error's message."""
     outcome = trial.outcome
     arrays = [] if outcome.values is None else [outcome.values, *(outcome.grads or {}).values()]
     # Adding zero makes -0.0 and 0.0 alike, and NaN has many bit patterns.
     with np.errstate(all="ignore"):
         contents = tuple((a.shape, np.where(a == a, a + 0, np.nan).tobytes()) for a in arrays)
-    return hash((outcome.death, outcome.error is None, outcome.dtype, outcome.mutated, contents))
+    facts = outcome.death, outcome.error is None, outcome.dtype, outcome.mutated, contents
+    return int.from_bytes(hashlib.blake2b(repr(facts).encode(), digest_size=8).digest())

@@ -1,15 +1,16 @@
 """A run that writes its folder and its history as it goes."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gatherdiff.campaign import history, planning
+from gatherdiff.campaign import history, planning, results
+from gatherdiff.campaign.gathering import gathered
 from gatherdiff.campaign.history import History
 from gatherdiff.campaign.results import Run
 from gatherdiff.campaign.running import Campaign, Progress
 from gatherdiff.campaign.settings import Settings
-from gatherdiff.errors import RunError
+from gatherdiff.errors import RunError, UsageError
 from gatherdiff.report import folder
 
 
@@ -36,6 +37,24 @@ def conduct(
             on_end(run, path)
             writer.finish(run, campaign)
     return run
+
+
+def merge(folders: Sequence[Path], out: Path | None) -> tuple[Run, Path]:
+    """The merged run's history is that of its parts' baselines, with the run itself added."""
+    run, kept = gathered(folders)
+    parts = {results.read(each).id for each in folders}
+    with folder.reserved(out) as path:
+        if any(path.samefile(each if each.is_dir() else each.parent) for each in folders):
+            raise UsageError(f"{path} is one of the runs to merge; give another --out")
+        past = History((path if out else folder.PARENT) / history.FILE)
+        for each in folders:
+            past.absorb(each / history.FILE, but=parts)
+        past.record(run)
+        run = past.told(run)
+        folder.clear(path)
+        folder.save(run, path, kept)
+        folder.render(run, path)
+    return run, path
 
 
 class _Writer:

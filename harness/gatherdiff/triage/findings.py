@@ -7,17 +7,12 @@ from gatherdiff.adapters.adapter import Build
 from gatherdiff.judge.trials import Subject, Trial
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.program import Program
-from gatherdiff.oracle.arrays import Array
 from gatherdiff.targets.jobs import Job
 from gatherdiff.targets.process import Worker
-from gatherdiff.triage import blame, context, known
+from gatherdiff.triage import avoiding, blame, known
 from gatherdiff.triage.groups import Cause, Group
 from gatherdiff.triage.probes import DamageProbe, FindingProbe, of_trial
 from gatherdiff.triage.sorting import Sorter
-
-# A crash costs a fork and a hang costs seconds, so crashes are avoided later, and not always.
-_CRASHES_BEFORE_AVOIDING = 20
-_STILL_TRIED = 10
 
 
 class Findings:
@@ -29,7 +24,9 @@ class Findings:
         # Known issues that no case can show alone, such as flaky ones.
         self._by_id: dict[str, Program] = {}
         # Replaced and never changed, since other threads read it.
-        self._avoided: tuple[Group, ...] = ()
+        self.avoided: tuple[avoiding.Avoided, ...] = ()
+        # How far along the stream the triage is, where it goes in order.
+        self.number = -1
 
     def settle(self, worker: Worker, trials: Sequence[Trial], is_case: bool) -> list[Verdict]:
         """File the findings among one program's trials, and give the final verdict of each."""
@@ -72,14 +69,7 @@ class Findings:
 
     def avoids(self, job: Job, number: int) -> bool:
         """Whether program `number` of the stream has the trigger of a known crash or hang."""
-        return any(
-            spelling is not None
-            and spelling.name == group.cause.spelling
-            and _resembles(Subject(job.program, job.expected), call, group)
-            for group in self._avoided
-            if group.cause.symptom == Verdict.HANG or number % _STILL_TRIED
-            for call, spelling in enumerate(job.lowered.spellings)
-        )
+        return avoiding.avoids(self.avoided, job, number)
 
     def _settle(self, worker: Worker, trial: Trial) -> tuple[Verdict, list[Group]]:
         probe, sighting = FindingProbe(worker), of_trial(trial)
@@ -115,26 +105,6 @@ class Findings:
 
     def _steer(self, groups: list[Group]) -> None:
         for group in groups:
-            cause = group.cause
-            often = cause.symptom == Verdict.CRASH and group.count >= _CRASHES_BEFORE_AVOIDING
-            avoided = any(group is each for each in self._avoided)
-            if (often or cause.symptom == Verdict.HANG) and group.reduced and not avoided:
-                self._avoided += (group,)
-
-
-def _resembles(subject: Subject, call: int, group: Group) -> bool:
-    """A trigger says nothing of sizes, so an array smaller than the reduced one is still tried."""
-    example = group.example
-    if example.number is None:
-        return False
-    x, least = (
-        subject.expected.steps[call].get("x"),
-        example.subject.expected.steps[example.number].get("x"),
-    )
-    if (
-        isinstance(x, Array)
-        and isinstance(least, Array)
-        and (x.ndim < least.ndim or x.size < least.size)
-    ):
-        return False
-    return all(context.has(subject, call, name) for name in group.cause.trigger)
+            fresh = all(each.cause != group.cause for each in self.avoided)
+            if fresh and (avoided := avoiding.Avoided.of(group, self.number)):
+                self.avoided += (avoided,)

@@ -1,0 +1,81 @@
+"""Reading the folders of a matrix of runs, and checking that they belong together."""
+
+import itertools
+import uuid
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gatherdiff.campaign import records, results
+from gatherdiff.campaign.feed import WHOLE, Shard
+from gatherdiff.campaign.merging import merged
+from gatherdiff.campaign.records import Record
+from gatherdiff.campaign.results import Run, TargetResult
+from gatherdiff.errors import UsageError
+
+_Part = tuple[Path, Shard, TargetResult]
+
+
+def gathered(folders: Sequence[Path]) -> tuple[Run, list[Record]]:
+    """A target that lacks one of its shards has an error, as if that shard had failed."""
+    runs = [(folder, results.read(folder)) for folder in folders]
+    first, model = runs[0]
+    parts: defaultdict[str, list[_Part]] = defaultdict(list)
+    for folder, run in runs:
+        if (run.seed, run.only) != (model.seed, model.only):
+            raise UsageError(
+                f"{first} and {folder} differ in --seed or --only, so cannot be merged"
+            )
+        for target in run.targets:
+            parts[target.target].append((folder, Shard.parse(run.shard or str(WHOLE)), target))
+    absent = {label: _absent(each) for label, each in parts.items()}
+    whole = merged([run for _, run in runs])
+    targets = [replace(it, error=it.error or absent[it.target]) for it in whole.targets]
+    whole = replace(whole, targets=targets, id=uuid.uuid4().hex, trend=[])
+    homes = [each if each.is_dir() else each.parent for each in folders]
+    stored = [it for each in homes if (each / records.FILE).exists() for it in records.read(each)]
+    return whole, [_record(whole, each, stored) for each in targets if each.version]
+
+
+def _absent(parts: Sequence[_Part]) -> str | None:
+    """Raises unless they are different shards of one run."""
+    for (one, shard, target), (other, its_shard, its) in itertools.combinations(parts, 2):
+        if shard == its_shard or shard.of != its_shard.of:
+            raise UsageError(
+                f"{one} has shard {shard} of {target.target} and {other} has {its_shard}; "
+                "give different shards of one run, each once"
+            )
+        if len({target.version, its.version} - {None}) > 1:
+            raise UsageError(
+                f"{target.target} was {target.version} in {one} and {its.version} in {other}; "
+                "name one release in every shard"
+            )
+    _, shard, target = parts[0]
+    missing = shard.of - len(parts)
+    return f"{target.target} lacks {missing} of its {shard.of} shards" if missing else None
+
+
+def _record(run: Run, target: TargetResult, stored: Sequence[Record]) -> Record:
+    record = records.of_results(run, target)
+    own = [
+        each for each in stored if (each.target, each.version) == (record.target, record.version)
+    ]
+    if not own:
+        return record
+    # Each lists its best programs first, so they take turns.
+    turns = itertools.chain.from_iterable(itertools.zip_longest(*(each.passed for each in own)))
+    passed = list({each.program: each for each in turns if each}.values())
+    # Every shard of the next run replays them all, so there are no more than one shard kept.
+    most = max(len(each.passed) for each in own)
+    listed = {each.id for each in record.findings}
+    # Those that come and go are remembered from earlier nights.
+    unlisted = {it.id: it for each in own for it in each.findings if it.id not in listed}
+    return replace(
+        record,
+        managed=all(each.managed for each in own),
+        natives=own[0].natives,
+        passed=passed[:most],
+        findings=[*record.findings, *unlisted.values()],
+    )
