@@ -38,6 +38,9 @@ class Together:
     admits: Callable[[Promise], bool] = never_raises
     """Whether a program that has an answer under the contract is worth trying in the graph."""
 
+    solitary: Callable[[Promise], bool] = lambda promised: False
+    """Whether it fails so often that it gets a graph to itself, with its gradient and its draws."""
+
     members: int = 16
     """The most programs in one graph."""
 

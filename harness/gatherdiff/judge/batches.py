@@ -36,12 +36,9 @@ def screen(worker: Worker, runs: Sequence[tuple[Subject, Job]]) -> list[Screened
     """One for each run, in order. A trial that is a finding ran alone, in the ordinary way."""
     if (together := worker.build.mode.together) is None:
         return [Screened(trial) for trial in _alone(worker, runs)]
-    joining = [k for k, (_, job) in enumerate(runs) if _joins(job, together)]
     seen: dict[int, _Seen] = {}
-    graphs = math.ceil(len(joining) / together.members)
-    for first in range(graphs):
-        members = {k: _member(runs[k][1], together.draws) for k in joining[first::graphs]}
-        seen |= _together(worker, members)
+    for graph in _graphs([job for _, job in runs], together):
+        seen |= _together(worker, {k: _member(runs[k][1], together.draws) for k in graph})
     passed = {k: replace(it.trial, subject=runs[k][0]) for k, it in seen.items() if it.trial}
     alone = iter(_alone(worker, [run for k, run in enumerate(runs) if k not in passed]))
     return [
@@ -53,6 +50,15 @@ def screen(worker: Worker, runs: Sequence[tuple[Subject, Job]]) -> list[Screened
 def _alone(worker: Worker, runs: Sequence[tuple[Subject, Job]]) -> list[Trial]:
     outcomes = worker.run([job for _, job in runs])
     return [judged(*run, it, worker.build) for run, it in zip(runs, outcomes, strict=True)]
+
+
+def _graphs(jobs: Sequence[Job], together: Together) -> list[list[int]]:
+    """The positions of each graph's members. Neighbours part, as they often spell one program."""
+    joining = [k for k, job in enumerate(jobs) if _joins(job, together)]
+    solitary = [k for k in joining if together.solitary(jobs[k].promised)]
+    sharing = [k for k in joining if k not in solitary]
+    count = math.ceil(len(sharing) / together.members)
+    return [sharing[first::count] for first in range(count)] + [[k] for k in solitary]
 
 
 def _joins(job: Job, together: Together) -> bool:

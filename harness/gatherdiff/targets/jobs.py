@@ -151,7 +151,7 @@ class Job:
         return str(self.build.spellings["copy"][0].form).format(x=code)
 
     def alike(self, other: Program, expected: Expected) -> bool:
-        """Whether the same source runs a companion or a draw, under the same rules of the contract."""
+        """Whether the same source runs another program, under the same rules of the contract."""
         try:
             sources = [each.source for each in lower(other, expected, self.build)]
         except Unsupported:

@@ -152,8 +152,7 @@ class Worker:
             self.refresh()
             raise self._fault(reply["fault"])
         self._history += [member.job for member in members]
-        # A graph that failed may have left a compiler midway, which no replay could repeat.
-        if reply["spent"] or "members" not in reply or len(self._history) >= _LIFETIME:
+        if reply["spent"] or len(self._history) >= _LIFETIME:
             self.refresh()
         return outcomes_of(members, reply)
 

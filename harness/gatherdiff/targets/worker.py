@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import importlib
 import linecache
 import os
@@ -186,11 +187,19 @@ class Graph:
             results = function(tensors)
             for k, inputs in due.items():
                 if results[k] is not None:
-                    reply = runner.output(results[k][0])
-                    if jobs[k]["w"]:
-                        reply["grads"] = runner.gradients(inputs, results[k][1])
-                    reply["mutated"] = runner.mutated(inputs, tensors[k])
+                    reply = self.reply(jobs[k], inputs, tensors[k], *results[k])
                     self.replies[positions[k]].append(reply)
+
+    def reply(self, job: Any, inputs: Any, tensors: Any, out: Any, grads: Any) -> dict[str, Any]:
+        reply = self.runner.output(out)
+        reply["mutated"] = self.runner.mutated(inputs, tensors)
+        try:
+            if job["w"]:
+                reply["grads"] = self.runner.gradients(inputs, grads)
+        except Exception as error:
+            # A sparse gradient is only checked when it is made dense.
+            reply["error"] = describe(error).get("error")
+        return reply
 
 
 def describe(error: Exception) -> dict[str, Any]:
@@ -298,6 +307,8 @@ def main(control: socket.socket, lifeline: int) -> None:
         warnings.simplefilter("ignore")
         namespace["scratch_"] = scratch
         exec(mode["preparation"], dict(namespace))
+        # Otherwise each child's collector would walk, and so copy, all of the framework's objects.
+        gc.freeze()
         send(stream, "ready")
         with contextlib.suppress(EOFError):
             while True:

@@ -4,7 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from gatherdiff.adapters.adapter import Mode
+from gatherdiff.adapters.contract import Promise
 from gatherdiff.adapters.invocation import Argument, Invocation, listed
+from gatherdiff.adapters.together import Together
 
 # The modes in which the program sees symbolic tensors.
 GRAPHS = ("function", "xla")
@@ -53,6 +55,40 @@ def _backward(options: str, call: Invocation) -> str:
     )
 
 
+_TOGETHER = """
+def together_(members):
+    def spec(example, dynamic):
+        shape = [None if axis in dynamic else n for axis, n in enumerate(example.shape)]
+        return tf.TensorSpec(shape, example.dtype)
+
+    def passes(member, inputs):
+        floating = [inputs[k] for k in member.floating]
+        try:
+            with tf.name_scope(member.name):
+                with tf.GradientTape() as tape:
+                    tape.watch(floating)
+                    out = member.program(*inputs)
+                return out, floating and tape.gradient(out, floating, member.w)
+        except Exception:
+            return None
+
+    signature = [list(map(spec, member.examples, member.dynamic)) for member in members]
+    graph = lambda inputs: list(map(passes, members, inputs))
+    return tf.function(graph, [signature], autograph=False, jit_compile=True)
+"""
+
+
+def _compiles(promised: Promise) -> bool:
+    """An error while tracing costs the graph nothing, and one from XLA costs a second trace."""
+    rules = promised.may_raise.values()
+    # XLA checks no index, so a rule about their range comes with an answer and not an error.
+    return not rules or (bool(promised.changed) and not any(rule.modes for rule in rules))
+
+
+def _follows_a_mask(promised: Promise) -> bool:
+    return any(getattr(result, "sized_by_data", False) for result in promised.expected.results)
+
+
 _EAGER = Mode(
     # The thread pools start with the first tensor, so the import is safe to fork.
     imports="import tensorflow as tf",
@@ -88,11 +124,15 @@ def _graph(options: str, reduction_runs: int) -> Mode:
     )
 
 
+_XLA = replace(
+    _graph(", jit_compile=True", 200),
+    together=Together(source=_TOGETHER, admits=_compiles, solitary=_follows_a_mask),
+)
 _NUMPY_BEHAVIOR = "tf.experimental.numpy.experimental_enable_numpy_behavior()"
 
 MODES = {
     "eager": (_EAGER,),
     "function": (_graph("", 400),),
-    "xla": (_graph(", jit_compile=True", 200),),
+    "xla": (_XLA,),
     "numpy": (replace(_EAGER, versions=">=2.5", setup=f"{_EAGER.setup}\n{_NUMPY_BEHAVIOR}"),),
 }

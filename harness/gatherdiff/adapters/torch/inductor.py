@@ -5,7 +5,7 @@ is made before the fork. A missing C++ compiler then stops the run, and is no fi
 """
 
 _SETTINGS = """
-import gc, os, sys, tempfile
+import os, sys, tempfile
 # A process that has started CUDA cannot be forked.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
 # Old releases turn vector code off unless the `python` on the path can import torch.
@@ -29,7 +29,6 @@ _FIRST_COMPILATION = """
 safe = hasattr(torch, "accelerator") and not torch.accelerator.is_available()
 first = torch.compile(lambda x, i: x[i], fullgraph=True, dynamic=safe)
 first(torch.ones(3, requires_grad=safe), torch.arange(2))
-gc.freeze()
 """
 
 _RECORD_COMMANDS = """
@@ -59,9 +58,7 @@ OLD_PREPARATION = (
 )
 
 # The first export loads much of the compiler.
-EXPORT_PREPARATION = (
-    _SETTINGS + "torch.export.export(torch.nn.ReLU(), (torch.ones(2),)).module()\ngc.freeze()"
-)
+EXPORT_PREPARATION = _SETTINGS + "torch.export.export(torch.nn.ReLU(), (torch.ones(2),)).module()"
 
 # Run in each fresh process. A kernel takes about 70 kB.
 TRIM_CACHE = """
