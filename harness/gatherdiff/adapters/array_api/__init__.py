@@ -21,6 +21,7 @@ def adapter(name: str, module: str, releases: Releases) -> Adapter:
         spellings=SPELLINGS,
         contract=CONTRACT,
         dtypes=dict.fromkeys(dtypes.HALF),
+        dtype_natives={each: f"xp.{each}" for each in dtypes.ALL if each not in dtypes.HALF},
     )
 
 
@@ -30,4 +31,5 @@ DASK = replace(
     modes=dask.MODES,
     spellings=dask.SPELLINGS + SPELLINGS,
     contract=CONTRACT + dask.RULES,
+    kin=(("getitem", "take"),),
 )

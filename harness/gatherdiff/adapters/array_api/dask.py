@@ -1,7 +1,10 @@
 """What Dask arrays need beyond the standard: chunks, a few older names, and their own limits."""
 
+import itertools
+import operator
 from dataclasses import replace
 
+from gatherdiff.adapters import conditions
 from gatherdiff.adapters.array_api.modes import eager
 from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.spellings import Spelling
@@ -41,7 +44,26 @@ def _vectorised(step: Step) -> bool:
     return sum(ranks) > 1
 
 
+def _regroups(step: Step) -> bool:
+    """Whether some run of several axes becomes another such run, as (3, 2) does (2, 3)."""
+    if not conditions.is_valid(step):
+        return False
+    shapes = step.x.shape, step.evaluate().shape
+    old, new = ({1, *itertools.accumulate(shape, operator.mul)} for shape in shapes)
+    return any(
+        all(any(low < cut < high for cut in cuts) for cuts in (old, new))
+        for low, high in itertools.pairwise(sorted(old & new))
+    )
+
+
 RULES = (
+    Rule(
+        title="Dask's `reshape` only merges or splits axes.",
+        on=("reshape",),
+        decide=_regroups,
+        link="https://docs.dask.org/en/stable/generated/dask.array.reshape.html",
+        example='x = arange((3, 2), "float32")\nout = reshape(x, (2, 3))',
+    ),
     Rule(
         title="Dask takes no index array of several axes, and none on several axes.",
         on=("getitem",),

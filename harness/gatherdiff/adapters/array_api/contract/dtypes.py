@@ -73,7 +73,7 @@ RULES = (
         title="Arithmetic is specified for numbers only, and ordering for real numbers only.",
         on=(*conditions.ARITHMETIC, *conditions.ORDERINGS, "sum", "setitem"),
         when=_not_for_its_dtype,
-        link=function("array.__add__"),
+        link=function("array.__sub__"),
         example='x = array([True, False], "bool")\nout = x + x',
     ),
     unspecified(
