@@ -3,50 +3,220 @@
 A converter must follow such sizes as symbols, so each program stays valid at other sizes.
 """
 
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import reduce
 
-from gatherdiff.generate import operands
+import numpy as np
+
 from gatherdiff.generate.builder import Builder
 from gatherdiff.generate.choices import Choices
-from gatherdiff.language.program import Expression, Literal, Name, Program, call
+from gatherdiff.language.program import Call, Expression, Literal, Name, Program, call
 from gatherdiff.oracle import glue
+from gatherdiff.oracle.arrays import Array
+
+
+@dataclass(frozen=True)
+class _Factor:
+    written: Expression
+    size: int
+
 
 # An axis, as the factors of its size.
-_Axis = tuple[Expression, ...]
+_Axis = tuple[_Factor, ...]
+# An index, and the axes that take the place of the one that it indexes.
+_Index = tuple[Expression, list[_Axis]]
 
 
 def draw_symbolic(draw: Choices) -> Program:
-    builder = Builder()
-    shape = tuple(size + 2 for size in draw.sample(4, draw.integer(2, 3)))
-    x = builder.input(glue.arange(shape, "float32", 1), "x")
-    axes: list[_Axis] = [(call("size", x=x, axis=k),) for k in range(len(shape))]
-    at, name = draw.integer(0, len(axes) - 2), x
-    if draw.chance(75):
-        axes[at : at + 2] = [axes[at] + axes[at + 1]]
-        name = _reshaped(draw, builder, name, axes, builder.fresh("result"))
-    index = call("iota", n=_size(axes[at]))
-    if draw.chance(50):
-        index = call("concat", arrays=(index, index), axis=0)
-        axes[at] += (Literal(2),)
-    elif draw.chance(50):
-        index = call("flip", x=index, axis=0)
-    key = (*[slice(None)] * at, builder.assign(builder.fresh("index"), index))
-    read = call("getitem", x=name, key=key if at else key[0])
-    if len(axes[at]) == 1:
-        builder.assign("out", read)
-    else:
-        name = builder.assign(builder.fresh("result"), read)
-        axes[at : at + 1] = [(factor,) for factor in axes[at]]
-        _reshaped(draw, builder, name, axes, "out")
-    return builder.program()
+    return _Symbolic(draw).program()
 
 
-def _size(axis: _Axis) -> Expression:
-    return reduce(lambda a, b: call("multiply", a=a, b=b), axis)
+def _written(axis: _Axis) -> Expression:
+    return reduce(lambda a, b: call("multiply", a=a, b=b), (each.written for each in axis))
 
 
-def _reshaped(draw: Choices, builder: Builder, name: Name, axes: list[_Axis], result: str) -> Name:
-    sizes = list(map(_size, axes))
+def _size(axis: _Axis) -> int:
+    return math.prod(each.size for each in axis)
+
+
+def _factors(name: Name, shape: tuple[int, ...]) -> list[_Factor]:
+    return [_Factor(call("size", x=name, axis=k), size) for k, size in enumerate(shape)]
+
+
+def _iota(axis: _Axis) -> Call:
+    return call("iota", n=_written(axis))
+
+
+class _Symbolic:
+    def __init__(self, draw: Choices) -> None:
+        self.draw, self.builder = draw, Builder()
+        # Sizes that differ show a mix-up of axes in the shape.
+        shape = tuple(size + 2 for size in draw.sample(4, draw.weighted({2: 2, 3: 7, 4: 1})))
+        self.x = self.name = self.builder.input(glue.arange(shape, "float32", 1), "x")
+        self.own = _factors(self.x, shape)
+        if len(shape) > 2 and draw.chance(40):
+            # A model knows the number of its features.
+            self.own[-1] = _Factor(Literal(shape[-1]), shape[-1])
+        self.axes: list[_Axis] = [(factor,) for factor in self.own]
+
+    def program(self) -> Program:
+        draw = self.draw
+        if draw.chance(15):
+            self.transpose(draw.sample(len(self.axes), len(self.axes)))
+        at = self.merge() if draw.chance(55) else draw.integer(0, len(self.axes) - 1)
+        draw.weighted({self.read: 13, self.read_points: 3, self.cut: 3, self.write: 1})(at)
+        if any(len(axis) > 1 for axis in self.axes) and draw.chance(85):
+            self.reshape([(factor,) for axis in self.axes for factor in axis])
+        if all((factor,) in self.axes for factor in self.own) and draw.chance(60):
+            self.join()
+        return self.builder.program()
+
+    def then(self, value: Expression) -> None:
+        self.name = self.builder.assign(self.builder.fresh("result"), value)
+
+    def transpose(self, order: list[int]) -> None:
+        if order != sorted(order):
+            self.then(call("transpose", x=self.name, axes=tuple(order)))
+            self.axes = [self.axes[k] for k in order]
+
+    def reshape(self, axes: list[_Axis]) -> None:
+        sizes = list(map(_written, axes))
+        if self.draw.chance(35):
+            sizes[self.draw.integer(0, len(sizes) - 1)] = Literal(-1)
+        self.then(call("reshape", x=self.name, shape=tuple(sizes)))
+        self.axes = axes
+
+    def merge(self) -> int:
+        """Gives the axis to index, which is mostly the merged one."""
+        draw, axes = self.draw, self.axes
+        at = draw.integer(0, len(axes) - 2) if draw.chance(50) else 0
+        end = at + 2 + (at + 2 < len(axes) and draw.chance(15))
+        self.reshape([*axes[:at], sum(axes[at:end], ()), *axes[end:]])
+        return draw.integer(0, len(self.axes) - 1) if draw.chance(15) else at
+
+    def key(self, at: int, *parts: object) -> object:
+        after = (len(self.axes) - at - len(parts)) * self.draw.chance(70 if at else 30)
+        key = (*[slice(None)] * at, *parts, *[slice(None)] * after)
+        return key if len(key) > 1 else key[0]
+
+    def index(self, at: int) -> _Index:
+        makers = _INDICES | (_MERGED_INDICES if len(self.axes[at]) > 1 else {})
+        index, axes = self.draw.weighted(makers)(self, self.axes[at])
+        if isinstance(index, Call):
+            index = self.builder.assign(self.builder.fresh("index"), index)
+        return index, axes
+
+    def read(self, at: int) -> None:
+        index, axes = self.index(at)
+        if self.draw.chance(15):
+            self.then(call("take", x=self.name, index=index, axis=at))
+        else:
+            self.then(call("getitem", x=self.name, key=self.key(at, index)))
+        self.axes[at : at + 1] = axes
+
+    def read_points(self, at: int) -> None:
+        """By an index for each of several axes. The first may count, as in one frame per row."""
+        draw = self.draw
+        at = min(at, max(len(self.axes) - draw.integer(2, 3), 0))
+        first, *others = self.axes[at : at + 3]
+        if draw.chance(35):
+            parts, axes = [_iota(first), *(self.given(each, (1,)) for each in others)], [first]
+        else:
+            count = draw.integer(2, 4)
+            names = [self.given(each, (count,)) for each in (first, *others)]
+            parts, axes = [*names], [(*_factors(names[0], (count,)),)]
+        self.then(call("getitem", x=self.name, key=self.key(at, *parts)))
+        self.axes[at : at + len(parts)] = axes
+
+    def given(self, axis: _Axis, shape: tuple[int, ...]) -> Name:
+        values = [self.draw.integer(0, _size(axis) - 1) for _ in range(math.prod(shape))]
+        return self.builder.input(Array(np.array(values, "int64").reshape(shape)), "index")
+
+    def cut(self, at: int) -> None:
+        """By an int or a slice, which may be computed from the size."""
+        draw, size = self.draw, _size(self.axes[at])
+        last = call("subtract", a=_written(self.axes[at]), b=1) if draw.chance(60) else -1
+        if len(self.axes) > 1 and draw.chance(35):
+            self.then(call("getitem", x=self.name, key=self.key(at, last)))
+            del self.axes[at]
+            return
+        part = draw.pick((slice(None, last), slice(1, None), slice(None, None, 2)))
+        self.then(call("getitem", x=self.name, key=self.key(at, part)))
+        left = (size + 1) // 2 if part.step else size - 1
+        self.axes[at] = (_Factor(call("size", x=self.name, axis=at), left),)
+
+    def write(self, at: int) -> None:
+        key = self.key(at, self.index(at)[0])
+        if self.name == self.x:
+            # The input may be needed again.
+            self.then(call("copy", x=self.x))
+        self.builder.assign(self.name.id, call("setitem", x=self.name, key=key, v=0))
+
+    def join(self) -> None:
+        """With the input, whose axes all come back in their order, among any new ones."""
+        draw = self.draw
+        order = [self.axes.index((factor,)) for factor in self.own]
+        new = [k for k in range(len(self.axes)) if k not in order]
+        at = draw.integer(0, len(order) - (not new))
+        self.transpose(order[:at] + new + order[at:])
+        joined: Expression = self.x
+        for _ in new:
+            joined = call("expand_dims", x=joined, axis=at)
+        a, b = (joined, self.name) if draw.chance(50) else (self.name, joined)
+        if len(new) < 2 and draw.chance(60):
+            self.then(call("concat", arrays=(a, b), axis=at))
+        else:
+            self.then(call(draw.pick(("add", "subtract")), a=a, b=b))
+
+
+def _each(made: _Symbolic, axis: _Axis) -> _Index:
+    """Every position once: in order, backwards, or counted from the end."""
+    size, iota = _written(axis), _iota(axis)
+    backwards = call("subtract", a=call("subtract", a=size, b=1), b=iota)
+    others = call("flip", x=iota, axis=0), backwards, call("subtract", a=iota, b=size)
+    return made.draw.pick(others) if made.draw.chance(50) else iota, [axis]
+
+
+def _repeated(made: _Symbolic, axis: _Axis) -> _Index:
+    draw, count = made.draw, made.draw.integer(2, 3)
+    once = made.builder.assign(made.builder.fresh("index"), _iota(axis))
+    index, times = call("concat", arrays=(once,) * count, axis=0), _Factor(Literal(count), count)
+    at = draw.pick((0, len(axis)))
+    return _shaped(draw, index, (*axis[:at], times, *axis[at:]))
+
+
+def _given(made: _Symbolic, axis: _Axis) -> _Index:
+    draw = made.draw
+    shape = tuple(draw.integer(2, 4) for _ in range(draw.integer(1, 2)))
+    name = made.given(axis, shape)
+    return name, [(factor,) for factor in _factors(name, shape)]
+
+
+def _regrouped(made: _Symbolic, axis: _Axis) -> _Index:
+    return _shaped(made.draw, _iota(axis), axis)
+
+
+def _strided(made: _Symbolic, axis: _Axis) -> _Index:
+    """The first position of each run of the inner factors, or else all of them by broadcasting."""
+    outer, inner = axis[:1], axis[1:]
+    starts = call("multiply", a=_iota(outer), b=_written(inner))
+    if made.draw.chance(50):
+        return starts, [outer]
+    return call("add", a=call("expand_dims", x=starts, axis=1), b=_iota(inner)), [outer, inner]
+
+
+def _shaped(draw: Choices, flat: Expression, axis: _Axis) -> _Index:
+    """A flat index as it is, or split in two, or split and then merged again."""
     if draw.chance(40):
-        sizes[operands.axis(draw, len(sizes))] = Literal(-1)
-    return builder.assign(result, call("reshape", x=name, shape=tuple(sizes)))
+        return flat, [axis]
+    at = draw.integer(1, len(axis) - 1)
+    axes = [axis[:at], axis[at:]]
+    split = call("reshape", x=flat, shape=tuple(map(_written, axes)))
+    return (split, axes) if draw.chance(50) else (call("reshape", x=split, shape=(-1,)), [axis])
+
+
+_Maker = Callable[[_Symbolic, _Axis], _Index]
+_INDICES: dict[_Maker, int] = {_each: 2, _repeated: 3, _given: 4}
+_MERGED_INDICES: dict[_Maker, int] = {_repeated: 6, _regrouped: 2, _strided: 2}
