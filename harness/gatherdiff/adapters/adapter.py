@@ -1,6 +1,6 @@
 """Everything that gatherdiff knows about a framework, as data."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -19,6 +19,8 @@ from gatherdiff.oracle.interpreter import Expected
 
 # Source with the fields `{inputs}`, `{others}` and `{floating}`, or a function that writes it.
 Driver = str | Callable[[Invocation], str]
+# The last part of the name of a mode that runs on a GPU, as in `jit+cuda`.
+CUDA = "cuda"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +77,12 @@ class Mode:
 
     together: Together | None = None
     """How to compile several programs into one graph, where that is cheaper than one by one."""
+
+    gpu: bool = False
+    """Whether it needs an NVIDIA GPU."""
+
+    health: str = ""
+    """Runs after each error. If it raises too, as after a device assert, the process is ended."""
 
     deadline: float = 5.0
     """The CPU seconds after which a program is suspected to hang."""
@@ -168,6 +176,11 @@ class Adapter:
     def default_mode(self) -> str:
         return next(iter(self.modes))
 
+    def mode_named(self, parts: Sequence[str]) -> str:
+        """The parts may come in any order, and a device alone means the default mode on it."""
+        plain = [part for part in parts if part != CUDA] or [self.default_mode]
+        return "+".join(plain + [CUDA] * (CUDA in parts))
+
     def releases_for(self, mode: str) -> Releases:
         return replace(self.releases.in_mode(mode), environment=self.environment)
 
@@ -182,7 +195,7 @@ class Adapter:
         return tuple(
             rule
             for rule in self.contract
-            if covers(rule.versions, version) and (not rule.modes or mode in rule.modes)
+            if covers(rule.versions, version) and (not rule.modes or _among(mode, rule.modes))
         )
 
     def implementation(self, spelling: str) -> str:
@@ -190,6 +203,11 @@ class Adapter:
         spelling = next((s.plain_name for s in self.spellings if s.name == spelling), spelling)
         named = {spelling, spelling.partition("/")[0]}
         return next((each[0] for each in self.kin if named.intersection(each)), spelling)
+
+
+def _among(mode: str, names: tuple[str, ...]) -> bool:
+    """What holds for `jit`, or for `cuda`, holds for `jit+cuda`."""
+    return any(part in names for part in mode.split("+"))
 
 
 @cache
@@ -225,6 +243,7 @@ class Build:
             version = source_version
         self.spellings: dict[str, list[Spelling]] = {}
         for spelling in adapter.spellings:
-            wanted = mode in (spelling.only_in or (mode,)) and mode not in spelling.not_in
+            wanted = not spelling.only_in or _among(mode, spelling.only_in)
+            wanted &= not _among(mode, spelling.not_in)
             if wanted and spelling.native in present and covers(spelling.versions, version):
                 self.spellings.setdefault(spelling.op, []).append(spelling)

@@ -1,7 +1,7 @@
 """A contract: the documented ways in which a framework departs from NumPy, as a model."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
@@ -52,6 +52,14 @@ class Rule:
     promised: bool = True
     """False where the docs are silent, so that the verdict is `undefined`, not `documented`."""
 
+    regardless: bool = False
+    """Whether it is asked even after another rule has given the answer. It then gives no other."""
+
+
+def refusals(*rules: Rule) -> tuple[Rule, ...]:
+    """A converter's rules, which hold whatever its source framework makes of the call."""
+    return tuple(replace(rule, regardless=True) for rule in rules)
+
 
 @dataclass
 class Promise:
@@ -86,8 +94,9 @@ def promise(
         spelling = spellings[number]
         if spelling is None:
             return step.evaluate()
+        answer = None
         for rule in _bearing_on(spelling, tuple(rules)):
-            ruling = rule.decide(step)
+            ruling = rule.decide(step) if answer is None else _despite_an_answer(rule, step)
             if ruling is None or ruling is False:
                 continue
             if ruling is True or ruling is Ruling.MAY_RAISE:
@@ -98,14 +107,23 @@ def promise(
                 continue
             result.changed.append(rule)
             if isinstance(ruling, Array):
-                return ruling
+                answer = ruling
+                continue
             if not isinstance(ruling, Step):
                 raise (Invalid if ruling is Ruling.MUST_RAISE else Undetermined)(rule.title)
             step = ruling
-        return step.evaluate()
+        return step.evaluate() if answer is None else answer
 
     result.expected = evaluate(program, override)
     return result
+
+
+def _despite_an_answer(rule: Rule, step: Step) -> Ruling | Step | Array | bool | None:
+    try:
+        return rule.regardless and rule.decide(step)
+    except Invalid:
+        # Only the source framework takes this call.
+        return Ruling.MAY_RAISE
 
 
 @lru_cache(4096)

@@ -41,6 +41,9 @@ class Together:
     solitary: Callable[[Promise], bool] = lambda promised: False
     """Whether it fails so often that it gets a graph to itself, with its gradient and its draws."""
 
+    takes_dynamic: bool = True
+    """False where one member's guard on a size would have the graph built again for all."""
+
     members: int = 16
     """The most programs in one graph."""
 

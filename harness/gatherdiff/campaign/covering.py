@@ -68,6 +68,11 @@ class Picker:
         jobs, traits = self._offered(position), self._feed.traits(position)
         if traits is None or not jobs:
             return jobs
+        if self._build.adapter.source and jobs[0].expected.error is not None:
+            # What the source framework refuses never reaches a converter.
+            jobs = [job for job in jobs if job.promised.expected.output is not None]
+            if not jobs:
+                return None
         # Runs with and without gradients cover the same pairs, so programs take turns.
         jobs = [job for job in jobs if job.inference == position % 2] or jobs
         offers = [(job, pairs_of(job, traits)) for job in jobs]

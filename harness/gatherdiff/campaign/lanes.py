@@ -9,7 +9,7 @@ from gatherdiff.campaign.feed import Feed
 from gatherdiff.campaign.keeping import Keeper
 from gatherdiff.campaign.orders import Order, Post, Report, Run
 from gatherdiff.campaign.scheduling import Clock, Lane, Task
-from gatherdiff.campaign.sifting import TOGETHER, Offer, Ran, Sieve, Summary, Tally
+from gatherdiff.campaign.sifting import Offer, Ran, Sieve, Summary, Tally
 from gatherdiff.campaign.support import Support
 from gatherdiff.generate.stream import BLOCK
 from gatherdiff.targets.jobs import Job
@@ -18,6 +18,8 @@ from gatherdiff.triage.findings import Findings
 
 # A post must import the framework, so it is opened only with this many programs to come.
 _WORTH_A_POST = 2 * BLOCK
+# About half of all runs can join a graph.
+_RUNS_PER_MEMBER = 2
 
 
 @dataclass(eq=False)
@@ -104,7 +106,13 @@ class TargetLane(Lane):
         if not mode.slow:
             return BLOCK
         # Which programs share a graph must not depend on the clock.
-        runs = TOGETHER if mode.together else 2 if self._sifts_here else 10
+        runs = (
+            _RUNS_PER_MEMBER * mode.together.members
+            if mode.together
+            else 2
+            if self._sifts_here
+            else 10
+        )
         return runs * (mode.one_in if self._picker.skips else 1)
 
     def _has_work(self, programs: int) -> bool:

@@ -53,8 +53,12 @@ def merged(runs: Sequence[Run]) -> Run:
 def _joined(items: Sequence[_Item], place: Callable[[_Item], Hashable]) -> list[_Item]:
     """What leads in one run may be a variant in another, as they met other programs."""
 
-    def order(item: Finding | Change) -> tuple[bool, bool, int, bool, int, int, str]:
-        standing = item.status == "fixed", not item.known, _STATUSES.index(item.status)
+    def order(item: Finding | Change) -> tuple[int | str, ...]:
+        standing: tuple[int, ...] = (
+            item.status == "fixed",
+            not item.known,
+            _STATUSES.index(item.status),
+        )
         return *standing, not item.reduced, len(item.trigger), len(item.program), item.id
 
     joined: list[_Item] = []

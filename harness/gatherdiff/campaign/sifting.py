@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gatherdiff.campaign.feed import Traits
-from gatherdiff.judge.batches import Screened, screen
+from gatherdiff.judge.batches import screen
 from gatherdiff.judge.changes import digest
-from gatherdiff.judge.trials import Subject, Trial, judged
+from gatherdiff.judge.trials import Subject, Trial
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.program import Program
 from gatherdiff.targets.jobs import Job
@@ -17,8 +17,6 @@ from gatherdiff.targets.process import Worker
 
 BATCH_SECONDS = 0.4
 _LARGEST_BATCH = 250
-# The runs in one graph, where a mode compiles several together.
-TOGETHER = 25
 
 
 class Offer(NamedTuple):
@@ -83,11 +81,6 @@ class Tally:
         self.draws += other.draws
 
 
-def _singly(worker: Worker, runs: Sequence[tuple[Subject, Job]]) -> list[Screened]:
-    outcomes = zip(runs, worker.run([job for _, job in runs]), strict=True)
-    return [Screened(judged(*run, outcome, worker.build)) for run, outcome in outcomes]
-
-
 class Sieve:
     """Sizes its batches by how long the last one took."""
 
@@ -109,7 +102,7 @@ class Sieve:
             for position, each in zip(positions, offers, strict=True)
         ]
         runs = [(Subject(job.program, job.expected), job) for jobs in chosen for job in jobs or ()]
-        screened, found = iter((_singly if alone else screen)(worker, runs)), []
+        screened, found = iter(screen(worker, runs, alone)), []
         for position, jobs, each in zip(positions, chosen, offers, strict=True):
             own = [next(screened) for _ in jobs or ()]
             trials = None if jobs is None else [it.trial for it in own]

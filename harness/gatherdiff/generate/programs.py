@@ -48,7 +48,7 @@ _OPERATIONS: dict[_Maker, int] = {
 }
 _NAMES = {make: make.__name__ for make in _OPERATIONS}
 _NEED_AN_AXIS = (along.gather, along.take_along_axis, along.scatter, along.put_along_axis)
-_FOR_MANY_AXES = {subscripts.getitem: 3, subscripts.setitem: 2}
+_FOR_MANY_AXES: dict[_Maker, int] = {subscripts.getitem: 3, subscripts.setitem: 2}
 _NEED_A_MASK = (masks.masked_select, masks.masked_fill, masks.masked_scatter)
 _LENGTHS = {1: 52, 2: 24, 3: 12, 4: 6, 5: 4, 6: 2}
 _MOST_STATEMENTS = max(_LENGTHS)

@@ -1,6 +1,7 @@
 """Screening many runs at once: several programs in one graph, and many draws through it."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -32,9 +33,11 @@ class _Seen:
     suspect_draw: Job | None = None
 
 
-def screen(worker: Worker, runs: Sequence[tuple[Subject, Job]]) -> list[Screened]:
+def screen(
+    worker: Worker, runs: Sequence[tuple[Subject, Job]], singly: bool = False
+) -> list[Screened]:
     """One for each run, in order. A trial that is a finding ran alone, in the ordinary way."""
-    if (together := worker.build.mode.together) is None:
+    if singly or (together := worker.build.mode.together) is None:
         return [Screened(trial) for trial in _alone(worker, runs)]
     seen: dict[int, _Seen] = {}
     for graph in _graphs([job for _, job in runs], together):
@@ -55,15 +58,24 @@ def _alone(worker: Worker, runs: Sequence[tuple[Subject, Job]]) -> list[Trial]:
 def _graphs(jobs: Sequence[Job], together: Together) -> list[list[int]]:
     """The positions of each graph's members. Neighbours part, as they often spell one program."""
     joining = [k for k, job in enumerate(jobs) if _joins(job, together)]
-    solitary = [k for k in joining if together.solitary(jobs[k].promised)]
-    sharing = [k for k in joining if k not in solitary]
-    count = math.ceil(len(sharing) / together.members)
-    return [sharing[first::count] for first in range(count)] + [[k] for k in solitary]
+    graphs, kinds = [], defaultdict(list)
+    for k in joining:
+        if together.solitary(jobs[k].promised):
+            graphs.append([k])
+        else:
+            # Beside a gradient, such a mode would not build its code for inference.
+            kinds[jobs[k].build.mode.infers and not jobs[k].floating].append(k)
+    for sharing in kinds.values():
+        count = math.ceil(len(sharing) / together.members)
+        graphs += [sharing[first::count] for first in range(count)]
+    return graphs
 
 
 def _joins(job: Job, together: Together) -> bool:
     """One that should raise would spoil the graph, and one that writes to an input its draws."""
     if job.hazardous or job.calling.in_place:
+        return False
+    if not together.takes_dynamic and any(each.dynamic for each in job.invocation.arguments):
         return False
     return job.promised.expected.output is not None and together.admits(job.promised)
 

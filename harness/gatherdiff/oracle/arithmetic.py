@@ -87,7 +87,8 @@ def _lossless(old: str, new: str) -> bool:
 def promoted(*values: Any) -> str:
     """NumPy 2's result dtype, with bfloat16 taking float16's place in the lattice."""
     # Python scalars are weak: their type counts, and their value does not.
-    return _promoted(*[v.dtype if isinstance(v, Array) else type(v) for v in values])
+    kinds: list[Any] = [v.dtype if isinstance(v, Array) else type(v) for v in values]
+    return _promoted(*kinds)
 
 
 @lru_cache(1024)

@@ -43,7 +43,8 @@ def arange(shape: Shape, dtype: str, start: Any) -> Array:
 def counting(size: int, dtype: str, start: Any) -> Data:
     """The flat data of an `arange`. It is read-only, as short ones are shared."""
     if size <= _SHARED_SIZE:
-        return _shared_counting(_SHARED_SIZE, dtype, start)[:size]
+        shared: Data = _shared_counting(_SHARED_SIZE, dtype, start)
+        return shared[:size]
     return _counting(size, dtype, start)
 
 

@@ -50,7 +50,8 @@ def index_data(value: Any) -> Data:
 
 def parts(key: Any, ndim: int) -> list[Part]:
     """Raises Invalid for a key that no array of this rank takes."""
-    found, axis, gaps = [], 0, []
+    found: list[Part] = []
+    axis, gaps = 0, []
     for given in as_tuple(key):
         if given is ...:
             gaps.append(len(found))

@@ -83,6 +83,7 @@ def mode_message(mode: Mode, memory: int) -> Message:
         "preload": mode.preload,
         "preparation": mode.preparation,
         "setup": f"{mode.setup}\n{mode.tuning}",
+        "health": mode.health,
         "together": mode.together.source if mode.together else "",
         "tensor": {
             (dtype, differentiable): mode.tensor(dtype, differentiable).format(data="it")

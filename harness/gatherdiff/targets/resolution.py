@@ -46,7 +46,8 @@ def plan(releases: Releases, version: Version, progress: Callable[[str], None]) 
                 ) from error
             failures[interpreter] = error
         else:
-            pins = tuple(f"{name}=={package.version}" for name, package in packages.items())
+            # `==` would also let in another build of that version, such as `+cpu`.
+            pins = tuple(f"{name}==={package.version}" for name, package in packages.items())
             return Plan(interpreter, pins, _compiled(releases))
     raise _nothing_fits(f"{releases.distribution} {version}", failures)
 

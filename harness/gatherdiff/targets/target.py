@@ -1,6 +1,7 @@
 """A target: a spec with its adapter and interpreter, and the pool of its workers."""
 
 import contextlib
+import ctypes.util
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -36,7 +37,7 @@ class Target:
         self.spec = parse_spec(text)
         self.label = text
         self.adapter = registry.load(self.spec.name)
-        self.mode = "+".join(self.spec.modes) or self.adapter.default_mode
+        self.mode = self.adapter.mode_named(self.spec.modes)
         if self.mode not in self.adapter.modes:
             modes = ", ".join(self.adapter.modes)
             hint = nearest(self.mode, self.adapter.modes, f"it has {modes}")
@@ -52,11 +53,21 @@ class Target:
 
     def start(self, progress: Progress = lambda message: None) -> "Target":
         """Build the environment if need be, and start the first worker."""
+        self._check_device()
         self.interpreter: Path = interpreter_for(self.spec, self.releases, progress)
         with self.worker() as first:
             self.build, self.version = first.build, first.version
             self.python, self.numpy = first.python, first.numpy
         return self
+
+    def _check_device(self) -> None:
+        """Before several GB are downloaded in vain."""
+        plain = [name for name, (mode, *_) in self.adapter.modes.items() if not mode.gpu]
+        if self.mode not in plain and ctypes.util.find_library("cuda") is None:
+            raise RunError(
+                f"{self.label} needs an NVIDIA GPU, and this machine has no driver for one. "
+                f"These modes of {self.spec.name} need none: {', '.join(plain)}"
+            )
 
     @property
     def managed(self) -> bool:

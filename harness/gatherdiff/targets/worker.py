@@ -32,6 +32,7 @@ PROGRAM_FILE = "<program>"
 DRIVER_FILE = "<driver>"
 GRAPH_FILE = "<together>"
 MAX_MESSAGE = 2000
+COLOURS = re.compile("\x1b\\[[0-9;]*m")
 
 
 def send(stream: BinaryIO, message: Any) -> None:
@@ -69,6 +70,13 @@ class Runner:
             return self.call(job)
         direct = self.directly(job)
         return {**(self.call(job) if "dtype" in direct else direct), "direct": direct}
+
+    def poisoned(self) -> bool:
+        try:
+            exec(compiled(self.mode["health"], DRIVER_FILE), self.namespace)
+        except Exception:
+            return True
+        return False
 
     def directly(self, job: dict[str, Any]) -> dict[str, Any]:
         return self.call({**job, "forward": job["direct"], "backward": None})
@@ -214,7 +222,9 @@ def describe(error: Exception) -> dict[str, Any]:
         return {"fault": traceback.format_exc()}
     # A function that was rewritten to call a compiled graph raises on its `def` line.
     lines = [line for file, line in frames if file == PROGRAM_FILE and line != 1]
-    text = f"{type(error).__name__}: {error}".strip()
+    # A bare `assert` says nothing but where it stands.
+    where = f"at {os.path.basename(frames[-1][0])}:{frames[-1][1]}"
+    text = COLOURS.sub("", f"{type(error).__name__}: {str(error) or where}").strip()
     if len(text) > MAX_MESSAGE:
         # Some frameworks put the cause after a long native stack trace.
         text = f"{text[: MAX_MESSAGE // 2]}\n...\n{text[-MAX_MESSAGE // 2 :]}"
@@ -259,6 +269,7 @@ def serve(descriptor: int, namespace: dict[str, Any], mode: dict[str, Any]) -> N
             if kind != "probe":
                 # JAX keeps all that it compiles. It must not be a program that meets the cap.
                 reply["spent"] = peak_memory() - born > cap / 4
+                reply["spent"] |= "error" in reply and runner.poisoned()
             send(stream, reply)
 
 

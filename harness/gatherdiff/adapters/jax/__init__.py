@@ -15,6 +15,6 @@ ADAPTER = Adapter(
     contract=CONTRACT,
     # Every indexed write ends in a scatter, and a subscript in a gather or a slice.
     kin=(("getitem", "gather_nd"), ("setitem", "at", "put", "put_along_axis", "scatter_nd")),
-    # XLA sizes its thread pools by NPROC.
-    environment={"NPROC": "1"},
+    # XLA sizes its thread pools by NPROC, and by default one worker would take most of a GPU.
+    environment={"NPROC": "1", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"},
 )

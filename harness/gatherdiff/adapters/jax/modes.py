@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gatherdiff.adapters import lowering
-from gatherdiff.adapters.adapter import Mode
+from gatherdiff.adapters.adapter import CUDA, Mode
 from gatherdiff.adapters.invocation import Argument, Invocation, listed
 from gatherdiff.adapters.together import Together
 from gatherdiff.oracle.arrays import Array
@@ -105,7 +105,7 @@ _EAGER = Mode(
     one_in=12,
 )
 
-MODES = {
+_ON_THE_CPU = {
     "eager": (_EAGER,),
     # Other sizes would be compiled afresh, so only the data differs in a warm-up.
     "jit": (
@@ -122,3 +122,16 @@ MODES = {
         replace(_EAGER, forward=_mapped, backward=_mapped_backward, maps=True, reduction_runs=200),
     ),
 }
+
+
+def _on_cuda(mode: Mode) -> Mode:
+    return replace(
+        mode,
+        gpu=True,
+        # Asking for the devices makes a missing one stop the start, and not each program.
+        setup=mode.setup.replace('"cpu"', f'"{CUDA}"') + "\njax.devices()",
+        health="np.asarray(jax.device_put(np.ones(1)) + 1)",
+    )
+
+
+MODES = _ON_THE_CPU | {f"{name}+{CUDA}": (_on_cuda(*each),) for name, each in _ON_THE_CPU.items()}

@@ -8,6 +8,7 @@ RELEASES = Releases(
     # Older releases name the jaxlib that matches them only in this extra.
     extras=("cpu",),
     backend="jaxlib",
+    by_mode={"cuda": ("jax[cuda12]=={version}",)},
     oldest="0.4.13",
     nightly_index="https://us-python.pkg.dev/ml-oss-artifacts-published/jax/simple/",
     pins={"<0.4.26": ("numpy<2", "scipy<1.12"), "<0.4.17": ("ml_dtypes<0.3",)},

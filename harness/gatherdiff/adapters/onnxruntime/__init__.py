@@ -15,7 +15,8 @@ ADAPTER = Adapter(
     modes=MODES,
     spellings=converters.GRAPH_SPELLINGS,
     contract=CONTRACT,
-    dtypes=converters.DTYPES,
+    # The exporter's wrapper around a session cannot hand back a uint64 result.
+    dtypes=converters.DTYPES | {"uint64": None},
     kin=torch.ADAPTER.kin,
     environment=NO_TELEMETRY,
 )

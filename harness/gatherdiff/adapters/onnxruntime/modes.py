@@ -2,55 +2,73 @@
 
 from dataclasses import replace
 
-from gatherdiff.adapters.invocation import Invocation, listed
+from gatherdiff.adapters.invocation import Invocation
+from gatherdiff.adapters.together import Together
 from gatherdiff.adapters.torch import converters
-from gatherdiff.adapters.torch.compiled import _dynamic_axes
 
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1"}
 
-# Each export lists all of PyTorch's operators and parses the source of every translation, which
-# takes most of its time. No program adds to either. Only a session starts threads, so none is made.
+# Each export parses the source of every translation, which takes most of its time.
+# Only a session starts threads, so none is made.
 _PREPARATION = """
-import functools, gc
+import functools
 import torch.onnx._internal.exporter._compat
-registry, operators = torch.onnx._internal.exporter._registration.ONNXRegistry, torch._export.utils
-once = functools.lru_cache(None)
-registry.from_torchlib = staticmethod(once(registry.from_torchlib))
-operators._materialize_cpp_cia_ops = once(operators._materialize_cpp_cia_ops)
+registry = torch.onnx._internal.exporter._registration.ONNXRegistry
+registry.from_torchlib = staticmethod(functools.lru_cache(None)(registry.from_torchlib))
 first = torch.nn.Module().eval()
 first.forward = lambda x, i: x[i]
 axes = [{0: torch.export.Dim.AUTO}, {}]
 torch.onnx.export(first, (torch.ones(3), torch.arange(2)), dynamic_shapes=axes, verbose=False)
-gc.freeze()
+"""
+
+# The export is what costs, and the runtime is what refuses most. So the graph is cut up again,
+# and a member that the runtime refuses from the start is left out with no second export.
+_TOGETHER = """
+import onnx_ir as ir_
+
+def together_(members):
+    joined = Joined_(members)
+    axes = [dict.fromkeys(each, torch.export.Dim.AUTO) for m in members for each in m.dynamic]
+    shapes = (tuple(axes),) if any(axes) else None
+    model = torch.onnx.export(joined, joined.examples, dynamic_shapes=shapes, verbose=False).model
+    parts, working = {}, set()
+    for member, place, out in zip(members, joined.places, model.graph.outputs):
+        graph = ir_.convenience.extract(model.graph, model.graph.inputs[place], [out])
+        part = ir_.Model(graph, ir_version=model.ir_version)
+        parts[member.name] = torch.onnx.ONNXProgram(part, None)
+
+    def run(member, inputs):
+        if member.name not in parts:
+            return None
+        try:
+            (out,) = parts[member.name](*inputs)
+        except Exception as error:
+            if member.name in working:
+                raise RuntimeError(member.name) from error
+            del parts[member.name]
+            return None
+        working.add(member.name)
+        return out, None
+
+    return lambda inputs: list(map(run, members, inputs))
 """
 
 
 def _convert(call: Invocation) -> str:
-    dynamic = any(each.dynamic for each in call.arguments)
-    shapes = f", dynamic_shapes=[{listed(map(_dynamic_axes, call.arguments))}]" * dynamic
-
-    def exported_on(examples: str) -> str:
-        arguments = converters.as_tuple(examples)
-        return f"onnx_ = torch.onnx.export(module_, {arguments}{shapes}, verbose=False)"
-
-    lines = [converters.MODULE, exported_on(call.others)]
-    if dynamic and call.warm_up:
-        lines += [
-            "try:",
-            f"    onnx_.exported_program.module()({call.inputs})",
-            "except AssertionError:  # These sizes fail a guard, so they need their own export.",
-            "    " + exported_on(call.inputs),
-        ]
-    return "\n".join([*lines, f"(out,) = onnx_({call.inputs})"])
+    statement = "onnx_ = torch.onnx.export({}, verbose=False)"
+    export = converters.exporting(call, statement, "onnx_.exported_program")
+    return f"{export}\n(out,) = onnx_({call.inputs})"
 
 
 _CONVERT = replace(
     converters.INFERENCE,
-    imports=converters.switched_on(NO_TELEMETRY) + "import onnxruntime\nimport torch",
-    preparation=_PREPARATION,
+    imports=converters.setting(NO_TELEMETRY) + "import onnxruntime\nimport torch",
+    preparation=converters.DECOMPOSING + _PREPARATION,
+    direct=converters.captured,
     forward=_convert,
+    together=Together(source=converters.JOINED + _TOGETHER, draws=12),
     one_in=12,
-    reduction_runs=40,
+    reduction_runs=30,
 )
 
 MODES = {"convert": (_CONVERT,)}

@@ -15,7 +15,8 @@ ADAPTER = Adapter(
     modes=MODES,
     spellings=converters.GRAPH_SPELLINGS,
     contract=CONTRACT,
-    dtypes=converters.DTYPES,
+    # Its front end has no name for these dtypes of PyTorch.
+    dtypes=converters.DTYPES | dict.fromkeys(("uint16", "uint32", "uint64")),
     kin=torch.ADAPTER.kin,
     environment=NO_TELEMETRY,
 )

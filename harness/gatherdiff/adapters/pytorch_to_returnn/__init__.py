@@ -18,6 +18,7 @@ ADAPTER = Adapter(
     source=torch.ADAPTER,
     # It has no name for bool, but its comparisons give one.
     dtypes=dict.fromkeys(set(dtypes.ALL) - {*NAMED_DTYPES, "bool"}),
+    dtype_natives={"float64": "torch_returnn.float64"},
     environment={
         "TF_CPP_MIN_LOG_LEVEL": "3",
         "TF_NUM_INTRAOP_THREADS": "1",

@@ -1,11 +1,11 @@
-"""What pytorch-to-returnn says that it has not implemented. Each rule allows an error, no more."""
+"""What pytorch-to-returnn says that it has not implemented."""
 
 from collections.abc import Callable
 from itertools import accumulate, pairwise
 from operator import mul
 
 from gatherdiff.adapters import conditions
-from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.contract import Rule, Ruling, refusals
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role
@@ -74,11 +74,11 @@ def _has_empty(step: Step) -> bool:
     )
 
 
-CONTRACT = (
+CONTRACT = refusals(
     Rule(
-        title="Writes in place are not supported.",
+        title="Writes in place are not supported: one may be refused, or left out of the network.",
         on=("setitem",),
-        decide=lambda step: True,
+        decide=lambda step: Ruling.ANYTHING,
         link=f"{_SOURCE}/Unsupported.md#inplace-ops",
         example=_MATRIX + "x[0] = 1",
     ),

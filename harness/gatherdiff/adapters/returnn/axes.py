@@ -12,7 +12,7 @@ from gatherdiff.adapters import conditions
 from gatherdiff.adapters.invocation import listed
 from gatherdiff.adapters.spellings import Site, Spelling
 from gatherdiff.oracle.arithmetic import shape_of
-from gatherdiff.oracle.arrays import Array, Shape
+from gatherdiff.oracle.arrays import Array, Shape, Undetermined
 from gatherdiff.oracle.steps import Step
 
 REVERSED, ROTATED = ":reversed", ":rotated"
@@ -120,4 +120,7 @@ def _printed(form: Form, order: str, site: Site) -> str:
 def _adds_a_run(order: str, when: When, step: Step) -> object:
     """With too few axes, an order is the same as an earlier one."""
     spare = sum(max(array.ndim - 1, 0) for array in conditions.arrays(step))
-    return spare >= ("", REVERSED, ROTATED).index(order) and when(step)
+    try:
+        return spare >= ("", REVERSED, ROTATED).index(order) and when(step)
+    except Undetermined:
+        return False

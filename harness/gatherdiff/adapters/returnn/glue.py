@@ -6,6 +6,7 @@ from gatherdiff.adapters.conditions import is_valid
 from gatherdiff.adapters.invocation import listed
 from gatherdiff.adapters.returnn.axes import Script, in_each_order, replaced, spelling
 from gatherdiff.adapters.returnn.elementwise import holds
+from gatherdiff.language.program import Items
 from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
 
@@ -57,6 +58,7 @@ def _joins(step: Step) -> bool:
 
 def _concat(script: Script) -> str:
     arrays, axis, node = script.step.arrays, script.step.axis, script.site.call["arrays"]
+    assert isinstance(node, Items)
     axes, pairs = script.axes(arrays[0].shape), []
     for k, (array, item) in enumerate(zip(arrays, node.items, strict=True)):
         own = script.axis(array.shape[axis]) if k else axes[axis]

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from gatherdiff.adapters.conditions import acts_as_int
 from gatherdiff.adapters.invocation import listed
 from gatherdiff.adapters.returnn.axes import Script, in_each_order, replaced
 from gatherdiff.adapters.spellings import plain_write
 from gatherdiff.language.program import Expression
-from gatherdiff.oracle.arrays import Array, Invalid, broadcast_shape
+from gatherdiff.oracle.arrays import Array, Data, Invalid, broadcast_shape
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Part, Role
 from gatherdiff.oracle.steps import Step
@@ -18,6 +20,14 @@ CLIP = (None, "clip")
 def gathered(script: Script, index: str, axis: str) -> str:
     clip = ", clip_to_valid=True" * (script.step.mode == "clip")
     return f"rf.gather(x_, indices={index}, axis={axis}{clip})"
+
+
+def selected(script: Script, mask: str, values: Data, axes: list[str]) -> str:
+    """Returns the packed axis. It is given a fixed size, which a graph needs for the next call."""
+    dynamic, packed = script.axis(), script.axis(int(np.count_nonzero(values)))
+    script.line(f"x_, {dynamic} = rf.masked_select(x_, mask={mask}, dims=[{listed(axes)}])")
+    script.line(f"x_ = rf.reshape(x_, [{dynamic}], [{packed}])")
+    return packed
 
 
 def index_arrays(step: Step) -> list[Part]:
@@ -61,12 +71,11 @@ def _applied(
         index = code if part.role is Role.INT else script.tensor("i_", code, part.given, paired)
         script.line(f"x_ = {gathered(script, index, *own)}")
         return []
+    if part.role is Role.MASK:
+        return [selected(script, script.tensor("mask_", code, part.given, own), part.plain, own)]
     new = script.axis(1 if part.role is Role.NEWAXIS else None)
     if part.role is Role.NEWAXIS:
         script.line(f"x_ = rf.expand_dim(x_, {new})")
-    elif part.role is Role.MASK:
-        script.tensor("mask_", code, part.given, own)
-        script.line(f"x_, {new} = rf.masked_select(x_, mask=mask_, dims=[{listed(own)}])")
     else:
         bounds = zip(("start", "end", "step"), script.site.bounds(node), strict=True)
         given = listed(f"{name}={bound}" for name, bound in bounds if bound != "None")

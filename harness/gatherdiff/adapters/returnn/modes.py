@@ -56,7 +56,11 @@ def _session_backward(call: Invocation) -> str:
 # This back end turns eager execution off, so arrays are fed to a graph.
 _TENSORFLOW = Mode(
     imports=_imports("import tensorflow.compat.v1 as tf", "tf"),
-    setup='tf.config.set_visible_devices([], "GPU")',
+    setup=(
+        'tf.config.set_visible_devices([], "GPU")\n'
+        # The graph optimiser has faults of its own, as with a cast between two transposes.
+        'tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})'
+    ),
     tuning=(
         "tf.config.threading.set_intra_op_parallelism_threads(1)\n"
         "tf.config.threading.set_inter_op_parallelism_threads(1)\n"
@@ -76,7 +80,7 @@ _TENSORFLOW = Mode(
 )
 
 MODES = {
-    "torch": (_on(*TORCH["eager"], "torch"),),
+    "torch": (_on(TORCH["eager"][0], "torch"),),
     "tensorflow": (_TENSORFLOW,),
-    "jax": (_on(*JAX["eager"], "jax"),),
+    "jax": (_on(JAX["eager"][0], "jax"),),
 }

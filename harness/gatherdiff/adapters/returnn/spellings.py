@@ -4,10 +4,11 @@ from gatherdiff.adapters.invocation import listed
 from gatherdiff.adapters.returnn.axes import Script, fits, has_axis, in_each_order, replaced
 from gatherdiff.adapters.returnn.elementwise import ELEMENTWISE
 from gatherdiff.adapters.returnn.glue import GLUE
-from gatherdiff.adapters.returnn.keys import CLIP, SUBSCRIPTS, gathered
+from gatherdiff.adapters.returnn.keys import CLIP, SUBSCRIPTS, gathered, selected
 from gatherdiff.adapters.spellings import keeps_self, writes_array
 from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.arrays import Shape
+from gatherdiff.oracle.keys import index_data
 from gatherdiff.oracle.steps import Step
 
 _REDUCTIONS = {"add": "sum", "min": "min", "max": "max", "mean": "mean"}
@@ -87,14 +88,15 @@ def _scatter(script: Script) -> str:
 
 def _selects(step: Step) -> bool:
     """An axis that the mask lacks would be kept, and not flattened."""
-    return bool(shape_of(step.mask)) and fits(step.x, shape_of(step.mask))
+    shape = index_data(step.mask).shape
+    return bool(shape) and fits(step.x, shape)
 
 
 def _masked_select(script: Script) -> str:
-    axes, packed = script.axes(shape_of(script.step.mask)), script.axis()
-    x, mask = script.operand("x", axes), script.operand("mask", axes)
-    script.line(f"x_, {packed} = rf.masked_select({x}, mask={mask}, dims=[{listed(axes)}])")
-    return script.result("x_", [packed])
+    values = index_data(script.step.mask)
+    axes = script.axes(values.shape)
+    script.operand("x", axes)
+    return script.result("x_", [selected(script, script.operand("mask", axes), values, axes)])
 
 
 def _unpacks(step: Step) -> bool:

@@ -1,6 +1,7 @@
 """PyTorch."""
 
-from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.adapter import CUDA, Adapter
+from gatherdiff.adapters.torch import cuda
 from gatherdiff.adapters.torch.compiled import COMPILED_MODES
 from gatherdiff.adapters.torch.contract import CONTRACT
 from gatherdiff.adapters.torch.modes import MODES
@@ -11,8 +12,8 @@ ADAPTER = Adapter(
     name="torch",
     title="PyTorch",
     releases=RELEASES,
-    modes=MODES | COMPILED_MODES,
-    spellings=SPELLINGS,
+    modes=MODES | COMPILED_MODES | cuda.on_cuda(MODES | COMPILED_MODES),
+    spellings=(cuda.iota(CUDA, only_in=(CUDA,)), *SPELLINGS),
     contract=CONTRACT,
     kin=(("put/put_", "put/put"),),
     dtypes=dict.fromkeys(("uint16", "uint32", "uint64"), ">=2.3")

@@ -4,10 +4,14 @@ The first compilation of a process probes the CPU, loads patterns and precompile
 is made before the fork. A missing C++ compiler then stops the run, and is no finding.
 """
 
-_SETTINGS = """
-import os, sys, tempfile
+_NO_GPU = """
+import os
 # A process that has started CUDA cannot be forked.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
+"""
+
+_ANY_DEVICE = """
+import os, sys, tempfile
 # Old releases turn vector code off unless the `python` on the path can import torch.
 os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ.get("PATH", "")
 # A cached graph would make an outcome depend on earlier programs. Kernels are cached by their text.
@@ -19,6 +23,8 @@ torch._inductor.config.compile_threads = 1
 tempfile.gettempdir()
 os.environ["TMPDIR"] = scratch_
 """
+
+_SETTINGS = _NO_GPU + _ANY_DEVICE
 
 _OWN_CACHE = """
 os.environ["TORCHINDUCTOR_CACHE_DIR"] = scratch_
@@ -56,6 +62,9 @@ PREPARATION = _SETTINGS + _FIRST_COMPILATION + _OWN_CACHE
 OLD_PREPARATION = (
     _SETTINGS + _OWN_CACHE + _RECORD_COMMANDS + _FIRST_COMPILATION + _PRECOMPILE_HEADER
 )
+
+# With a GPU, the first compilation has to wait for the fork.
+GPU_PREPARATION = _ANY_DEVICE + _OWN_CACHE
 
 # The first export loads much of the compiler.
 EXPORT_PREPARATION = _SETTINGS + "torch.export.export(torch.nn.ReLU(), (torch.ones(2),)).module()"

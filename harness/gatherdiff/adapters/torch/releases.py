@@ -12,6 +12,8 @@ RELEASES = Releases(
         "<1.13": ("numpy<1.24",),
         "<2.3": ("numpy<2",),
     },
+    # `===` keeps out a build such as `+cpu`.
+    by_mode={"cuda": ("torch==={version}",)},
     # `torch.compile` reads bytecode, and takes to each Python later than the wheels do.
     pythons={"==2.0.*": "<3.11", ">=2.1,<2.4": "<3.12", ">=2.4,<2.6": "<3.13"},
     oldest="1.5.1",
