@@ -99,6 +99,9 @@ class Mode:
     writes_arguments: bool = False
     """Whether a write in place to an argument reaches the caller's tensor."""
 
+    returns_inputs: bool = True
+    """False where a function cannot have an input for its output."""
+
     infers: bool = False
     """Whether it builds other code when no gradient is wanted, so that programs run both ways."""
 

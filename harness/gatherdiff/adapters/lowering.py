@@ -83,6 +83,8 @@ def lower(program: Program, expected: Expected, build: Build) -> list[Lowered]:
         raise Unsupported("a view that is written through is also read elsewhere")
     if build.mode.maps and not expected.inputs:
         raise Unsupported("there is no input to map over")
+    if not build.mode.returns_inputs and expected.output in expected.inputs.values():
+        raise Unsupported("the output is an input")
     plan = _NO_WRITES
     if "setitem" in ops:
         called = replace(program, calling=build.mode.honoured(program.calling))

@@ -56,7 +56,7 @@ def _counting(size: int, dtype: str, start: Any) -> Data:
         data = data.astype(dtype) + array(start, dtype).data
     else:
         wide = array(start, "complex128" if dtype in dtypes.COMPLEX else "float64").data
-        data = (data + wide).astype(dtypes.NUMPY[dtype])
+        data = np.asarray(data + wide).astype(dtypes.NUMPY[dtype])
     data.flags.writeable = False
     return data
 

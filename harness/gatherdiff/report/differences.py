@@ -9,22 +9,30 @@ _INTRODUCTION = """\
 
 Each entry is a way in which a framework departs from NumPy on purpose, or promises nothing.
 gatherdiff checks the framework against these rules, and its tests run every example on the real
-releases. What is not here and still differs is a finding.
+releases. What is not here and still differs is a finding. A [converter](converters.md) from
+PyTorch has PyTorch's rules as well as its own.
 
 The examples are in [the program language](language.md). To see one side by side, with the native
 source, run `gatherdiff check -c '...' --target torch --target jax`.
 
 `python -m gatherdiff.report.differences` writes this page from the contracts."""
-_ORDER = ("torch", "paddle", "tensorflow", "jax", "numpy")
+_ORDER = (
+    *("torch", "paddle", "tensorflow", "jax", "numpy"),
+    *("onnxruntime", "openvino", "torch-tensorrt", "pytorch-to-returnn", "returnn"),
+)
 
 
 def page() -> str:
     adapters = [registry.load(name) for name in _ORDER]
-    contents = " · ".join(f"[{each.title}](#{each.title.lower()})" for each in adapters)
+    contents = " · ".join(f"[{each.title}](#{_anchor(each.title)})" for each in adapters)
     sections = [_INTRODUCTION, contents]
     for adapter in adapters:
         sections += [f"## {adapter.title}", *map(_entry, adapter.contract)]
     return "\n\n".join(sections) + "\n"
+
+
+def _anchor(title: str) -> str:
+    return title.lower().replace(" ", "-")
 
 
 def _entry(rule: Rule) -> str:

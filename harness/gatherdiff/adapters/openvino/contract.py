@@ -22,7 +22,9 @@ def _loses_bits(array: Array | int) -> bool:
         return False
     with np.errstate(all="ignore"):
         narrowed = array.data.astype(_NARROWED[array.dtype])
-    return not np.array_equal(narrowed, array.data, equal_nan=True)
+    # An infinity becomes the largest float32.
+    clamped = bool(np.isinf(narrowed).any())
+    return clamped or not np.array_equal(narrowed, array.data, equal_nan=True)
 
 
 def _needs_64_bits(step: Step) -> Ruling | None:

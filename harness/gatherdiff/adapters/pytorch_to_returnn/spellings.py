@@ -24,9 +24,16 @@ def _replaced(spelling: Spelling) -> Spelling:
     module, _, name = spelling.native.partition(".")
     if module != "torch" and spelling.op not in _NEEDED:
         return spelling
-    if spelling.op == "astype":
-        spelling = replace(spelling, when=lambda step: step.dtype in NAMED_DTYPES)
     return replace(spelling, native=f"torch_returnn.{_NEEDED.get(spelling.op, name)}")
 
 
-SPELLINGS = tuple(_replaced(each) for each in spellings.SPELLINGS if not each.variant)
+def _cast(dtype: str) -> Spelling:
+    """Early releases take tensors of dtypes that they have no name for."""
+    form = f"{{x}}.to(torch.{dtype})"
+    return Spelling("astype", f"torch_returnn.{dtype}", form, lambda step: step.dtype == dtype)
+
+
+SPELLINGS = (
+    *(_replaced(each) for each in spellings.SPELLINGS if not each.variant and each.op != "astype"),
+    *map(_cast, NAMED_DTYPES),
+)
