@@ -6,6 +6,7 @@ from packaging.version import Version
 from contracts import check_rule
 from gatherdiff.adapters import registry
 from gatherdiff.adapters.adapter import covers
+from gatherdiff.language.operations import INDEXING
 
 pytestmark = pytest.mark.framework
 
@@ -43,8 +44,11 @@ def test_the_example_needs_the_rule(name, rule, target, trials):
     check_rule(rule, specs(name, rule), target, trials)
 
 
-@pytest.mark.parametrize(("name", "rule"), RULES)
-def test_the_rule_names_real_spellings_and_a_source(name, rule):
-    spellings = registry.load(name).spellings
-    assert set(rule.on) <= {s.op for s in spellings} | {s.name for s in spellings}
-    assert rule.link.startswith("https://")
+@pytest.mark.parametrize("name", registry.names())
+def test_each_rule_names_real_spellings_and_a_source(name):
+    adapter = registry.load(name)
+    spellings = [each for it in (adapter, adapter.source) if it for each in it.spellings]
+    known = {*INDEXING, *(s.op for s in spellings), *(s.name for s in spellings)}
+    for rule in adapter.contract:
+        assert set(rule.on) <= known, rule.title
+        assert rule.link.startswith("https://"), rule.title
