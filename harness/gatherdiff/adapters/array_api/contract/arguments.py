@@ -63,7 +63,7 @@ RULES = (
         on=("setitem",),
         decide=_value_has_more_axes,
         link=f"{SPECIFICATION}/broadcasting.html#in-place-semantics",
-        example=_VECTOR + 'x[0] = array([[7]], "float32")',
+        example=_VECTOR + 'x[1:] = array([[7]], "float32")',
     ),
     unspecified(
         title="Invalid input is out of the standard's scope, except where it demands an error.",
