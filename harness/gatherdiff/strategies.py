@@ -19,6 +19,7 @@ from gatherdiff.triage import editing
 
 _STYLES = {"basic": 2, "arrays": 1, "mask": 1, "mixed": 4, "crowded": 2}
 _SELDOM, _MOST_CUT = 30, 3
+_OFTENER = 3
 
 
 class _Drawn(Choices):
@@ -37,6 +38,13 @@ class _Drawn(Choices):
             return percent > 0
         coins = (self._draw(st.booleans()) for _ in range(round(math.log2(100 / rarer))))
         return all(coins) if percent <= 50 else any(coins)
+
+
+class _Eventful(_Drawn):
+    """A test has a hundred examples where a run has thousands, so edges come more often."""
+
+    def edge(self, name: str, percent: int) -> bool:
+        return self.chance(min(_OFTENER * percent, 50))
 
 
 def programs(*, only: str | Sequence[str] = ()) -> st.SearchStrategy[Program]:
@@ -83,7 +91,7 @@ def _programs(draw: st.DrawFn, only: tuple[str, ...]) -> Program:
 
 @st.composite
 def _keys(draw: st.DrawFn, shape: tuple[int, ...], basic: bool) -> Any:
-    choices = _Drawn(draw)
+    choices = _Eventful(draw)
     key = subscripts.key(choices, shape, "basic" if basic else choices.weighted(_STYLES))
     parts = tuple(part.data if isinstance(part, Array) else part for part in as_tuple(key))
     return parts if isinstance(key, tuple) else parts[0]

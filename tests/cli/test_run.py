@@ -70,9 +70,11 @@ def test_a_target_that_will_not_start_does_not_stop_the_others(tmp_path):
 
 
 @pytest.mark.framework
-def test_each_target_gets_as_far_as_it_can(tmp_path):
+def test_each_target_gets_as_far_as_it_can(tmp_path, target):
+    # Its first start is slow, and would take the whole budget.
+    target("jax==0.10.2")
     targets = "--target", "jax==0.10.2", "--target", "numpy"
-    gatherdiff("run", *targets, "--minutes", 0.15, "--no-cases", "--jobs", 1, "--out", tmp_path)
+    gatherdiff("run", *targets, "--minutes", 0.3, "--no-cases", "--jobs", 1, "--out", tmp_path)
     slow, fast = (each["programs"] for each in results(tmp_path)["targets"])
     assert 0 < slow < fast == results(tmp_path)["programs"]
 

@@ -35,7 +35,8 @@ def test_most_programs_are_valid_and_few_are_empty(subjects):
 
 
 def test_chains_have_one_to_six_statements(subjects):
-    lengths = {sum(not s.is_input for s in each.program.statements) for each in subjects}
+    chains = [each.program for each in subjects if not each.symbolic]
+    lengths = {sum(not s.is_input for s in chain.statements) for chain in chains}
     assert lengths == {1, 2, 3, 4, 5, 6}
 
 
