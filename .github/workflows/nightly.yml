@@ -64,3 +64,19 @@ jobs:
         with:
           path: .ci/nightly/night
           key: night-${{ matrix.framework }}-${{ github.run_id }}-${{ github.run_attempt }}
+
+  converters:
+    # The tests that are too large or slow for every push.
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    env:
+      CI: "true"
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      # The CUDA build of torch and TensorRT need room.
+      - run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
+      - run: pip install -e '.[dev]'
+      - run: pytest -m nightly

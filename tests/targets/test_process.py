@@ -96,6 +96,17 @@ def test_an_interpreter_without_the_framework_says_so():
     with Target(f"paddle@{sys.executable}") as target, pytest.raises(RunError) as caught:
         target.start()
     assert "No module named 'paddle'" in str(caught.value)
+    assert "must be Python 3.7 or later, with NumPy and paddle" in str(caught.value)
+
+
+def test_a_damaged_environment_says_how_to_remove_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("GATHERDIFF_CACHE", str(tmp_path))
+    Target("numpy==2.4.6").start().close()
+    (module,) = tmp_path.glob("**/numpy/_core/numeric.py")
+    module.unlink()
+    with Target("numpy==2.4.6") as target, pytest.raises(RunError) as caught:
+        target.start()
+    assert "`gatherdiff targets --remove numpy==2.4.6`" in str(caught.value)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])

@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 
 from gatherdiff.campaign.orders import Clerk, Order, Post, Report
-from gatherdiff.campaign.sifting import BATCH_SECONDS
+from gatherdiff.campaign.sifting import BATCH_SECONDS, collect_seldom
 from gatherdiff.errors import GatherdiffError, RunError
 from gatherdiff.targets.target import Target
 
@@ -67,6 +67,7 @@ class Outpost(Post):
 
 
 def serve() -> None:
+    collect_seldom()
     channel = Connection(int(sys.argv[1]))
     label: str
     interpreter: Path

@@ -1,5 +1,6 @@
 """The first run of some programs on a target, and the count of what came of it."""
 
+import gc
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +18,11 @@ from gatherdiff.targets.process import Worker
 
 BATCH_SECONDS = 0.4
 _LARGEST_BATCH = 250
+
+
+def collect_seldom() -> None:
+    """For our own processes. By default, a seventh of their time goes to walking live programs."""
+    gc.set_threshold(50_000)
 
 
 class Offer(NamedTuple):

@@ -62,11 +62,13 @@ def run(
     """
     from gatherdiff.campaign.results import Run
     from gatherdiff.campaign.settings import load
+    from gatherdiff.campaign.sifting import collect_seldom
     from gatherdiff.cli.progress import Bars
     from gatherdiff.report.publishing import conduct
     from gatherdiff.report.terminal import run_summary
     from gatherdiff.report.text import printable
 
+    collect_seldom()
     settings = load(Path.cwd()).overridden(
         targets=specs,
         programs=programs,

@@ -36,6 +36,10 @@ _MOST_HAZARDS = 12
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
+class StartError(RunError):
+    """The worker ended before it was ready."""
+
+
 class _Channel:
     """Pickles over one end of a socket pair. `far` is the end for the other process."""
 
@@ -235,7 +239,7 @@ class Worker:
             yield
         except _BROKEN:
             output = textwrap.indent(self._output(8) or "it printed nothing", "  ")
-            raise RunError(f"{self._label} would not start:\n{output}") from None
+            raise StartError(f"{self._label} would not start:\n{output}") from None
 
     def _output(self, lines: int) -> str:
         size = os.fstat(self._log.fileno()).st_size

@@ -12,7 +12,7 @@ from gatherdiff.adapters import registry
 from gatherdiff.errors import RunError, UsageError
 from gatherdiff.language.source import nearest
 from gatherdiff.targets.environments import Progress, interpreter_for, is_installed
-from gatherdiff.targets.process import Worker
+from gatherdiff.targets.process import StartError, Worker
 from gatherdiff.targets.spec import parse_spec
 
 DEFAULT_MEMORY = 4 * 2**30
@@ -83,10 +83,21 @@ class Target:
             fresh = not self._idle
             worker = self._new_worker() if fresh else self._idle.pop()
         if fresh:
-            worker.start(self.adapter, self.mode, self._memory)
+            try:
+                worker.start(self.adapter, self.mode, self._memory)
+            except StartError as error:
+                raise RunError(f"{error}\nhint: {self._remedy()}") from None
         yield worker
         with self._lock:
             self._idle.append(worker)
+
+    def _remedy(self) -> str:
+        if not self.managed:
+            return (
+                f"{self.interpreter} must be Python 3.7 or later, with NumPy and {self.spec.name}"
+            )
+        release = f"{self.spec.name}=={self.spec.version or 'VERSION'}"
+        return f"if its environment is damaged, `gatherdiff targets --remove {release}` deletes it"
 
     def _new_worker(self) -> Worker:
         # PYTHONPATH belongs to an interpreter that is used as it is, never to a managed one.

@@ -155,7 +155,7 @@ CONTRACT = refusals(
         ),
         decide=_unless_plain(_has_empty),
         link=_STATUS,
-        example='x = zeros((0, 3), "float32")\nout = x[1:]',
+        example='x = zeros((2, 0), "float32")\nout = concat([x, x], 1)',
         promised=False,
     ),
 )

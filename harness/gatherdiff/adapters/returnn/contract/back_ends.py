@@ -119,6 +119,16 @@ RULES = (
         promised=False,
     ),
     Rule(
+        title="TensorFlow refuses to write a value of another dtype.",
+        on=("setitem", "at"),
+        decide=conditions.other_value_dtype,
+        link=ON_TENSORFLOW,
+        example='x = arange((1, 1), "int32")\ny = sum(x, 0)\n'
+        'y[array([True], "bool")] = array([1], "int64")',
+        modes=("tensorflow",),
+        promised=False,
+    ),
+    Rule(
         title="An index may go unchecked when the result has no elements.",
         on=(*GATHERS, *SCATTERS),
         decide=_unchecked_when_empty,
