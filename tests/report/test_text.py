@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from gatherdiff.campaign import results
 from gatherdiff.errors import UsageError
-from gatherdiff.report import differences, junit, markdown
+from gatherdiff.report import catalogue, differences, junit, markdown
 from gatherdiff.report.terminal import run_summary
 from gatherdiff.report.text import printable
 from gatherdiff.report.upstream import upstream_report
@@ -70,6 +70,18 @@ def test_results_open_again_unless_they_are_newer(nasty, tmp_path):
         results.read(tmp_path)
 
 
-def test_the_page_of_differences_is_current():
-    stored = Path(__file__).parents[2] / "docs" / "differences.md"
-    assert stored.read_text(encoding="utf-8") == differences.page()
+@pytest.mark.parametrize(
+    ("name", "maker"), [("differences", differences), ("catalogue", catalogue)]
+)
+def test_a_generated_page_is_current(name, maker):
+    stored = Path(__file__).parents[2] / "docs" / f"{name}.md"
+    assert stored.read_text(encoding="utf-8") == maker.page()
+
+
+def test_the_catalogue_has_each_current_bug_once_and_no_fixed_one():
+    text = catalogue.page()
+    silent, refusals = text.partition("## Refusals")[::2]
+    assert "cases/openvino-write-by-mask.case" in silent
+    assert "cases/openvino-write-by-mask" not in refusals
+    assert "cases/returnn-sum-over-a-set.case" in refusals
+    assert "cases/merged-batch-time.case" not in text

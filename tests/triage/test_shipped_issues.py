@@ -2,6 +2,7 @@
 
 import pytest
 
+from converting import OPENVINO, RETURNN, TENSORRT, TO_RETURNN
 from gatherdiff.campaign.checking import check
 from gatherdiff.judge.trials import Subject
 from gatherdiff.language.files import read_cases, shipped_cases
@@ -13,9 +14,13 @@ SPECS = (
     *("paddle==1.8.5", "paddle==2.6.2", "paddle==3.3.1"),
     *("tensorflow==2.12.0", "tensorflow==2.22.0", "jax==0.4.13", "jax==0.10.2", "numpy==2.4.6"),
 )
+CONVERTERS = [
+    pytest.param(spec, marks=pytest.mark.nightly)
+    for spec in (OPENVINO, TENSORRT, TO_RETURNN, RETURNN, f"{RETURNN}:tensorflow")
+]
 
 
-@pytest.mark.parametrize("spec", SPECS)
+@pytest.mark.parametrize("spec", [*SPECS, *CONVERTERS])
 def test_each_case_does_what_its_header_says(target, spec):
     recorded, found = {}, {}
     for case in read_cases([shipped_cases()]):

@@ -30,7 +30,7 @@ _FORMS = {
 
 
 @dataclass(frozen=True)
-class _Releases:
+class Listing:
     framework: str
     mode: str
     versions: SpecifierSet
@@ -57,7 +57,7 @@ class Issue:
 
 def check_header(case: Program) -> None:
     """Raises UsageError for a line that would otherwise match nothing, silently."""
-    _listed(case)
+    listings(case)
     _accepted(case)
     for name in _trigger(case) - {*FEATURES, *CONTEXT}:
         if not name.startswith(INVALID):
@@ -80,7 +80,7 @@ def _trigger(case: Program) -> set[str]:
 def issue_for(case: Program, build: Build) -> Issue | None:
     """What a case's header says of a release, which takes after the listed ones next to it."""
     names, version = _names(build), Version(build.version.base_version)
-    listed = [each for each in _listed(case) if (each.framework, each.mode) in names]
+    listed = [each for each in listings(case) if (each.framework, each.mode) in names]
     if named := [each for each in listed if covers(str(each.versions), version)]:
         verdicts = tuple(each.verdict for each in named if each.verdict)
         return Issue(verdicts, due=True) if len(verdicts) == len(named) else None
@@ -117,7 +117,7 @@ def annotate(group: Group, case: Program) -> None:
         group.known, group.title = source_of(case), next(iter(case.header("title")), None)
 
 
-def _listed(case: Program) -> list[_Releases]:
+def listings(case: Program) -> list[Listing]:
     found = []
     for line in case.header("fails"):
         releases, _, word = line.lower().rpartition(" ")
@@ -151,13 +151,13 @@ def _word(case: Program, key: str, word: str, known: Iterable[str]) -> str:
     return word
 
 
-def _releases(case: Program, key: str, text: str, verdict: Verdict | None) -> _Releases:
+def _releases(case: Program, key: str, text: str, verdict: Verdict | None) -> Listing:
     try:
         if match := _RELEASES.fullmatch(text.strip()):
             if not match[1].startswith(registry.ARRAY_API):
                 _spelt_right(case, key, match[1], registry.names())
             _spelt_right(case, key, match[3] or "eager", ["eager"])
-            return _Releases(match[1], match[3] or "eager", SpecifierSet(match[2] or ""), verdict)
+            return Listing(match[1], match[3] or "eager", SpecifierSet(match[2] or ""), verdict)
     except (InvalidSpecifier, InvalidVersion):
         pass
     raise _bad(case, key, f"{text.strip()!r} names no releases")

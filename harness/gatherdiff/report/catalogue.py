@@ -1,0 +1,104 @@
+"""The docs page of bugs in current releases, made from the shipped known issues."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from gatherdiff.adapters import registry
+from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.files import read_cases, shipped_cases
+from gatherdiff.language.program import Program
+from gatherdiff.report.differences import ORDER
+from gatherdiff.report.text import inline
+from gatherdiff.triage.known import Listing, listings, source_of
+
+_INTRODUCTION = """\
+# Bugs in current releases
+
+These {count} known issues from `cases/` fail on the newest release in which any is known. Cases
+with one cause count once, under the worst harm among them. `gatherdiff check CASE --target SPEC`
+shows one with its native source. The judgments, and the searches of the trackers, are
+model-labelled.
+
+`python -m gatherdiff.report.catalogue` writes this page from the cases."""
+_HARMS = {
+    "Silent wrong results": (
+        *(Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT, Verdict.WRONG_SHAPE, Verdict.WRONG_DTYPE),
+        *(Verdict.MUTATES_INPUT, Verdict.FLAKY),
+    ),
+    "Invalid programs that get a result": (Verdict.ACCEPTS,),
+    "Crashes and hangs": (Verdict.CRASH, Verdict.HANG),
+    "Refusals": (Verdict.REJECTS,),
+}
+_WORST_FIRST = [verdict for verdicts in _HARMS.values() for verdict in verdicts]
+_HEAD = "| in | bug | modes | also fails on | clean on | upstream |\n|---|---|---|---|---|---|"
+
+
+@dataclass(frozen=True)
+class _Bug:
+    case: Program
+    # The lines of its header that name the current release and a verdict.
+    current: list[Listing]
+
+    @property
+    def harm(self) -> int:
+        return min(_WORST_FIRST.index(each.verdict) for each in self.current if each.verdict)
+
+
+def page() -> str:
+    bugs = _bugs(read_cases([shipped_cases()]))
+    sections = [_INTRODUCTION.format(count=len(bugs))]
+    for title, verdicts in _HARMS.items():
+        if rows := [_row(bug) for bug in bugs if _WORST_FIRST[bug.harm] in verdicts]:
+            sections += [f"## {title}", "\n".join([_HEAD, *rows])]
+    return "\n\n".join(sections) + "\n"
+
+
+def _bugs(cases: Sequence[Program]) -> list[_Bug]:
+    by_source: dict[str, list[_Bug]] = {}
+    for framework in ORDER:
+        for bug in _failing(cases, framework):
+            by_source.setdefault(source_of(bug.case), []).append(bug)
+    return [min(alike, key=_lead) for alike in by_source.values()]
+
+
+def _lead(bug: _Bug) -> tuple[int, int]:
+    return bug.harm, len(bug.case.origin)
+
+
+def _failing(cases: Sequence[Program], framework: str) -> Iterator[_Bug]:
+    own = [(case, [it for it in listings(case) if it.framework == framework]) for case in cases]
+    failing = [end for _, lines in own for it in lines if it.verdict for end in it.ends]
+    newest = max(failing, default=None)
+    for case, lines in own:
+        if current := [each for each in lines if each.verdict and newest in each.ends]:
+            yield _Bug(case, current)
+
+
+def _row(bug: _Bug) -> str:
+    case, (first, *_) = bug.case, bug.current
+    adapter, newest = registry.load(first.framework), max(first.ends)
+    own = [each for each in listings(case) if each.framework == first.framework]
+    failing = {end for each in own if each.verdict for end in each.ends} - {newest}
+    clean = {end for each in own if not each.verdict for end in each.ends} - failing - {newest}
+    modes = [adapter.default_mode if each.mode == "eager" else each.mode for each in bug.current]
+    source = source_of(case)
+    cells = (
+        f"{adapter.title} {newest}",
+        f"[{inline(case.header('title')[0])}](../cases/{Path(case.origin).name})",
+        ", ".join(modes),
+        _versions(failing),
+        _versions(clean),
+        f"[reported upstream]({source})" if source.startswith("https:") else "no report found",
+    )
+    return f"| {' | '.join(cells)} |"
+
+
+def _versions(versions: set[Version]) -> str:
+    return ", ".join(map(str, sorted(versions)))
+
+
+if __name__ == "__main__":
+    print(page(), end="")
