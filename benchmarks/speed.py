@@ -1,6 +1,6 @@
 """How fast gatherdiff is, beside a Hypothesis test and each framework's bare loop.
 
-It takes about half an hour on a quiet machine. docs/speed.md has the method.
+It takes about 20 minutes on a quiet machine. docs/speed.md has the method.
 """
 
 import argparse
@@ -16,6 +16,8 @@ TORCH = "torch==2.13.0"
 TORCH_MIX = (4_000, 20_000)
 _TRIES = 5
 _CHECKED = 'x = arange((2, 3), "float32")\ny = x[:, [2, 0]]'
+# A worker never pays for the interpreter's shutdown, so its rival does not either.
+_IMPORT = "import os, torch; os._exit(0)"
 
 # Gets the scale, and gives lines to print.
 Measure = Callable[[float], Iterator[str]]
@@ -79,12 +81,14 @@ def growth(scale: float) -> Iterator[str]:
 def start_up(scale: float) -> Iterator[str]:
     commands = {
         "--help": (*meter.GATHERDIFF, "--help"),
-        "import torch": (rivals.built(TORCH).interpreter, "-I", "-c", "import torch"),
+        "import torch": (rivals.built(TORCH).interpreter, "-I", "-c", _IMPORT),
         "check": (*meter.GATHERDIFF, "check", "-c", _CHECKED, "--target", TORCH),
     }
+    # In turn, so that a machine whose speed drifts is the same for all.
+    tries = range(max(round(_TRIES * min(scale, 1)), 1))
+    rounds = [[meter.measured(*command) for command in commands.values()] for _ in tries]
     wall = {}
-    for name, command in commands.items():
-        costs = [meter.measured(*command) for _ in range(max(round(_TRIES * min(scale, 1)), 1))]
+    for name, *costs in zip(commands, *rounds, strict=True):
         wall[name] = min(cost.wall for cost in costs)
         yield f"{name}: {wall[name]:.2f} s by the clock, {min(c.cpu for c in costs):.2f} CPU s"
     yield f"check adds {wall['check'] - wall['import torch']:.2f} s"
