@@ -24,7 +24,7 @@ def test_a_run_takes_the_shipped_cases_and_writes_a_new_folder(tmp_path):
 
 def test_settings_are_defaults_and_flags_win(tmp_path):
     settings = (
-        '[tool.gatherdiff]\nTarget = "numpy"\nprograms = 7\nseed = 3\nno-cases = true\nout = "o"'
+        '[tool.gatherdiff]\nTarget = "numpy"\nprograms = "7"\nseed = 3\nno-cases = true\nout = "o"'
     )
     (tmp_path / "pyproject.toml").write_text("\ufeff" + settings.replace("\n", "\r\n"))
     (tmp_path / "below").mkdir()
@@ -53,6 +53,16 @@ def test_the_nightly_settings_make_a_plan():
         True,
         True,
     )
+
+
+def test_a_summary_that_cannot_be_printed_does_not_cost_the_report(tmp_path):
+    words = "run", "-t", "numpy", "--no-cases", "--programs", "20", "--out", tmp_path
+    with Path("/dev/full").open("w") as full:
+        command = sys.executable, "-m", "gatherdiff", *words
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (3, False)
+    assert "cannot write the output: No space left on device" in done.stderr
+    assert (results(tmp_path)["programs"], (tmp_path / "index.html").is_file()) == (20, True)
 
 
 def test_a_folder_that_is_not_a_run_is_left_alone(tmp_path):

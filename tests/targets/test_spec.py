@@ -1,3 +1,4 @@
+import random
 import re
 from pathlib import Path
 
@@ -68,3 +69,16 @@ def test_mistakes_get_a_hint(text, hint):
     with pytest.raises(UsageError, match=re.escape(hint)) as caught:
         parse_spec(text)
     assert repr(text) in str(caught.value)
+
+
+def test_any_text_is_parsed_or_refused_by_name():
+    pieces = ["torch", "array-api.", "==", "1.5", "newest", "jit", "/bin", *"@:+=.,*~ -é\0\n"]
+    draw, parsed, unnamed = random.Random(0), [], []
+    for _ in range(5000):
+        text = "torch" * draw.randrange(2) + "".join(draw.choices(pieces, k=draw.randrange(6)))
+        try:
+            parsed.append(parse_spec(text))
+        except UsageError as error:
+            unnamed += [text] * (repr(text) not in str(error))
+    assert (unnamed, 500 < len(parsed) < 4500) == ([], True)
+    assert [it for it in parsed if sum(map(bool, (it.version, it.python, it.channel))) > 1] == []

@@ -59,7 +59,8 @@ def load(start: Path) -> Settings:
         return Settings()
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig")).get("tool", {})
-        settings = msgspec.convert(_named(table.get("gatherdiff", {}), path), Settings)
+        named = _named(table.get("gatherdiff", {}), path)
+        settings = msgspec.convert(named, Settings, strict=False)
     except (OSError, ValueError, AttributeError) as error:
         raise UsageError(f"{path}: cannot read [tool.gatherdiff]: {error}") from None
     return msgspec.structs.replace(

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import errno
 import signal
 import sys
 
@@ -34,8 +35,12 @@ def main() -> None:
     except GatherdiffError as error:
         typer.echo(f"error: {error}", err=True)
         sys.exit(error.status)
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            where = error.filename or "the output"
+            typer.echo(f"error: cannot write {where}: {error.strerror}; make room", err=True)
+        else:
+            sys.excepthook(*sys.exc_info())
+            typer.echo("error: gatherdiff is at fault. Please report the lines above.", err=True)
         # Python's own status would be 1, which means a new finding.
-        sys.excepthook(*sys.exc_info())
-        typer.echo("error: gatherdiff is at fault. Please report the lines above.", err=True)
         sys.exit(3)

@@ -20,7 +20,7 @@ def conduct(
     on_progress: Callable[[list[Progress]], None] = lambda progress: None,
     on_end: Callable[[Run, Path], None] = lambda run, path: None,
 ) -> Run:
-    """`on_end` is called even if the results then cannot be written."""
+    """`on_end` is called even if the results cannot be written, and they are even if it fails."""
     with folder.reserved(Path(settings.out) if settings.out else None) as path:
         plan = planning.plan(settings, path)
         campaign = Campaign(plan)
@@ -30,12 +30,11 @@ def conduct(
             past.absorb(earlier / history.FILE)
         writer = _Writer(path, past)
         run = campaign.run(on_message, on_progress, writer.checkpoint)
-        try:
+        with contextlib.ExitStack() as last:
+            last.callback(lambda: writer.finish(run, campaign))
+            last.callback(lambda: on_end(run, path))
             past.record(run)
             run = past.told(run)
-        finally:
-            on_end(run, path)
-            writer.finish(run, campaign)
     return run
 
 

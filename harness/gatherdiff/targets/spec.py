@@ -70,7 +70,7 @@ def _split_modes(rest: str) -> tuple[str, str | None]:
 
 
 def _parse_python(text: str, name: str, path: str) -> Path:
-    if not path:
+    if not path or "\0" in path:
         raise _bad(text, f"@ needs the path of an interpreter, such as {name}@.venv/bin/python")
     # Shells leave a ~ in the middle of a word alone. Path.expanduser raises on an unknown user.
     return Path(os.path.expanduser(path))
