@@ -43,6 +43,8 @@ def test_an_invalid_program_is_an_outcome():
     [
         (["-c", 'x = arange((2,), "int8")\ny = gahter(x, 0, x)'], ":2:5: there is no function"),
         (["-c", 'x = zeros((9999, 9999), "int8")'], "past the limit"),
+        (["-c", "x = iota(1); y = index_select(x, 0, x)"], "hint: write take(x, index, axis"),
+        (["-c", "x = iota(1); y = x.index_put_(x, x)"], "hint: write x.at[key].set(v) for"),
         (["nowhere.case"], "nowhere.case: No such file"),
         ([], "give case files or -c"),
         (["-c", "x = iota(1)", "--target", "troch"], "did you mean torch"),
@@ -79,6 +81,15 @@ def test_current_releases_pass_the_founding_cases():
     # TensorFlow documents that its subscripts take no index arrays.
     assert set(tensorflow) == {"agrees", "unsupported", "documented"}
     assert done.returncode == 0
+
+
+@pytest.mark.framework
+def test_a_port_shows_each_source_and_what_to_write():
+    text = 'x = arange((3, 3), "float32"); i = array([[0], [2]], "int64"); out = gather(x, 1, i)'
+    done = gatherdiff("check", "-c", text, "-t", "torch==2.13.0", "-t", "jax==0.10.2")
+    assert (done.returncode, "out = torch.gather(x, 1, i)" in done.stdout) == (0, True)
+    assert "jax==0.10.2: unsupported\n  reason:   nothing spells this gather" in done.stdout
+    assert "out = jnp.take_along_axis(x[:2], i, 1)" in done.stdout
 
 
 def test_generated_programs_can_be_checked():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gatherdiff.adapters.lowering import Unsupported, lower
 from gatherdiff.judge.trials import Subject, Trial, attempt
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.targets.process import Worker
@@ -14,6 +15,8 @@ class Checked:
     target: Target
     # One for each choice of spellings, the first in rank first.
     runs: list[tuple[Verdict, Trial]]
+    # Why there is no run.
+    lack: str | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -21,6 +24,10 @@ class Checked:
 
 
 def check(subject: Subject, target: Target) -> Checked:
+    try:
+        lower(subject.program, subject.expected, target.build)
+    except Unsupported as lack:
+        return Checked(target, [], str(lack))
     with target.worker() as worker:
         runs = [_confirmed(worker, trial) for trial in attempt(worker, [subject])[0]]
     return Checked(target, sorted(runs, key=lambda run: run[0].rank))

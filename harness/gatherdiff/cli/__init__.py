@@ -27,13 +27,23 @@ for command in (run, check, bisect, generate, report, merge, history, accept, ta
     app.command()(command)
 
 
+def _message(error: GatherdiffError) -> str:
+    """Someone who is porting code types the names of their framework."""
+    if unknown := getattr(error, "unknown", None):
+        from gatherdiff.adapters.natives import hint_for
+
+        if hint := hint_for(unknown):
+            return f"{str(error).rpartition('hint: ')[0]}hint: {hint}"
+    return str(error)
+
+
 def main() -> None:
     # A CI server cancels a job with SIGTERM, and should get a report as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="gatherdiff")
     except GatherdiffError as error:
-        typer.echo(f"error: {error}", err=True)
+        typer.echo(f"error: {_message(error)}", err=True)
         sys.exit(error.status)
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):

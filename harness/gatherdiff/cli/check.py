@@ -37,13 +37,13 @@ def check(
     """Show what the oracle and each target give for some programs. Exits with 1 on any finding."""
     import contextlib
 
-    from gatherdiff.campaign import checking
+    from gatherdiff.campaign import checking, porting
     from gatherdiff.judge.trials import Subject
     from gatherdiff.judge.verdicts import Verdict
     from gatherdiff.language.files import read_cases
     from gatherdiff.language.parser import parse
     from gatherdiff.language.source import nearest
-    from gatherdiff.report.checks import check_json, check_summary
+    from gatherdiff.report.checks import check_json, check_summary, port_summary
     from gatherdiff.targets.target import Target
 
     bisecting, status = _under_git_bisect() if git_bisect is None else git_bisect, _ABORT
@@ -64,6 +64,9 @@ def check(
             for subject in subjects:
                 results = [checking.check(subject, target) for target in targets]
                 typer.echo((check_json if as_json else check_summary)(subject, results))
+                if len(subjects) == 1 and not as_json:
+                    for port in porting.ports(subject, results):
+                        typer.echo(port_summary(port))
                 verdicts |= {result.verdict for result in results}
     except GatherdiffError as error:
         error.status = status if bisecting else error.status

@@ -171,7 +171,9 @@ class _Parser:
         hint = "the only attributes are x.shape[k] and x.at[key].set(v) with its siblings"
         if node.attr in _FUNCTIONS:
             hint = f"call it as a plain function: {node.attr}(...)"
-        return self.error(node, f"the attribute .{node.attr[:80]} is not in the language", hint)
+        error = self.error(node, f"the attribute .{node.attr[:80]} is not in the language", hint)
+        error.unknown = node.attr
+        return error
 
     def operator(self, op: str, node: ast.expr, left: ast.expr, right: ast.expr) -> Typed:
         self.count(node)
@@ -196,7 +198,9 @@ class _Parser:
                 return self.build(name, node, self.bind(name, node, OPERATIONS[name].positional))
             case ast.Name(id=name):
                 hint = nearest(name, _FUNCTIONS)
-                raise self.error(node, f"there is no function {name[:80]}", hint)
+                error = self.error(node, f"there is no function {name[:80]}", hint)
+                error.unknown = name
+                raise error
             case ast.Attribute(value=ast.Subscript(value=ast.Attribute(attr="at") as at) as item):
                 method = node.func.attr
                 if method not in _AT_METHODS:

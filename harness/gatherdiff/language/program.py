@@ -12,6 +12,9 @@ from gatherdiff.language.operations import INPUTS, OPERATIONS, Operation
 class ProgramError(UsageError):
     """Text that is outside the language, or past one of its limits."""
 
+    # The function or attribute that the language lacks, if that is the problem.
+    unknown: str | None = None
+
 
 @dataclass(frozen=True, slots=True)
 class Name:

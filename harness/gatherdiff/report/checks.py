@@ -7,6 +7,7 @@ from typing import Any
 from packaging.version import Version
 
 from gatherdiff.campaign.checking import Checked
+from gatherdiff.campaign.porting import Port
 from gatherdiff.campaign.results import Bisection
 from gatherdiff.judge.changes import change
 from gatherdiff.judge.descriptions import (
@@ -32,16 +33,25 @@ def check_summary(subject: Subject, results: Sequence[Checked]) -> str:
         lines.append(f"{checked.target.label}: {checked.verdict}")
         if caveat := checked.target.build.mode.caveat:
             lines.append(labelled("caveat", caveat))
+        lines += [labelled("reason", checked.lack)] if checked.lack else []
         for verdict, trial in checked.runs:
             if len(checked.runs) > 1:
                 lines.append(labelled("via", f"{', '.join(trial.label)}: {verdict}"))
+            lines.append(labelled("source", trial.job.lowered.source, 99))
             if verdict is not Verdict.AGREES:
-                lines.append(labelled("source", trial.job.lowered.source, 99))
                 lines.append(labelled("actual", describe_outcome(trial.outcome), 12))
                 if trial.inherited:
                     lines.append(labelled("note", "the source framework itself fails on this"))
                 lines += [labelled("rule", f"{r.title}\n{r.link}") for r in trial.judgment.rules]
     return printable("\n".join(lines)) + "\n"
+
+
+def port_summary(port: Port) -> str:
+    aim = f"the result of {port.source.target.label} on {port.destination.target.label}"
+    if port.trial is None:
+        return printable(f"No rewording that was tried gives {aim}.\n")
+    source = labelled("source", port.trial.job.lowered.source, 99)
+    return printable(f"For these inputs, this gives {aim}:\n{source}\n")
 
 
 def bisection_summary(found: Bisection, before: Trial | None, after: Trial) -> str:
