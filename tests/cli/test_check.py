@@ -48,6 +48,7 @@ def test_an_invalid_program_is_an_outcome():
         (["nowhere.case"], "nowhere.case: No such file"),
         ([], "give case files or -c"),
         (["-c", "x = iota(1)", "--target", "troch"], "did you mean torch"),
+        (["-c", "x = iota(1)", "--target", "mylib"], "of your own, array-api.mylib"),
         (["-c", "x = iota(1)", "--target", "torch:fast"], "has no mode fast"),
     ],
 )

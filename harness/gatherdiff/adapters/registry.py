@@ -24,7 +24,8 @@ def load(name: str) -> Adapter:
         module = name.removeprefix(ARRAY_API)
         return array_api.adapter(name, module, array_api.releases.of_module(module))
     if name not in names():
-        raise UsageError(f"there is no target named {name}; {nearest(name, names())}")
+        own = f"use one of {', '.join(names())}; or, for a module of your own, {ARRAY_API}{name}"
+        raise UsageError(f"there is no target named {name}; {nearest(name, names(), own)}")
     point = entry_points(group=_GROUP)[name]
     try:
         adapter = point.load()

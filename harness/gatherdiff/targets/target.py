@@ -93,9 +93,8 @@ class Target:
 
     def _remedy(self) -> str:
         if not self.managed:
-            return (
-                f"{self.interpreter} must be Python 3.7 or later, with NumPy and {self.spec.name}"
-            )
+            needs = f"NumPy and {self.adapter.releases.module} installed or on PYTHONPATH"
+            return f"{self.interpreter} must be Python 3.7 or later, with {needs}"
         release = f"{self.spec.name}=={self.spec.version or 'VERSION'}"
         return f"if its environment is damaged, `gatherdiff targets --remove {release}` deletes it"
 
