@@ -129,3 +129,18 @@ def test_a_bug_shows_through_a_documented_difference(trials):
     (trial,) = trials(CURRENT, text)
     assert trial.judgment.rules
     assert trial.verdict is Verdict.WRONG_SHAPE
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'x = zeros((2, 0), "float32")\n'
+        'out = put(x, array([2], "int64"), array(1, "float32") * sum(x), 0, via="index_fill")',
+        'x = zeros((2, 2, 2, 0), "float32")\ny = x[0, :, array([0, 0, 0, 0], "int64")]\n'
+        'out = take(y, array([3], "int64"), 0, via="index_select")',
+    ],
+    ids=["in the backward pass", "after a documented difference"],
+)
+def test_an_invalid_call_that_is_sometimes_let_through_may_still_raise(trials, text):
+    (trial,) = trials(CURRENT, text)
+    assert (trial.verdict, "out of DATA bounds" in trial.outcome.error) == ("undefined", True)

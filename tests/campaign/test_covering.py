@@ -10,6 +10,7 @@ from gatherdiff.campaign.feed import Feed
 from gatherdiff.campaign.running import Plan, run
 from gatherdiff.generate.edges import Edge
 from gatherdiff.generate.stream import Stream
+from gatherdiff.language.files import read_case, shipped_cases
 from gatherdiff.language.parser import parse
 
 
@@ -36,3 +37,13 @@ def test_a_slow_target_skips_the_same_programs_in_any_order_and_never_a_case(tar
     assert all(forwards[:2])
     runs = sum(map(len, filter(None, forwards[300:])))
     assert 0.4 < runs / 300 * build.mode.one_in < 2
+
+
+@pytest.mark.framework
+def test_a_slow_target_skips_only_the_shipped_issues_of_others(target):
+    names = "paddle-79716", "jax-48716", "slice-and-list-read"
+    cases = [read_case(shipped_cases() / f"{name}.case") for name in names]
+    feed = Feed([*cases, replace(cases[0], origin="mine/paddle-79716.case")], Stream(0))
+    for spec, skipped in [("jax==0.10.2", [0]), ("numpy", [])]:
+        picker = Picker(target(spec).build, feed)
+        assert [each for each in range(4) if picker.jobs(each) is None] == skipped

@@ -187,6 +187,12 @@ def sum_keeps(*dtypes: str) -> Callable[[Step], Array | None]:
     return lambda step: step.evaluate(dtype=step.x.dtype) if step.x.dtype in dtypes else None
 
 
+def misfit_empty_mask(step: Step) -> bool:
+    """NumPy does not compare a mask's empty axes with the array's."""
+    masks = [part for part in key_parts(step) if part.role is Role.MASK and not part.plain.size]
+    return any(m.plain.shape != step.x.shape[m.axis : m.axis + m.span] for m in masks)
+
+
 def ints_first(step: Step) -> Array | None:
     """Ints and 0-d arrays drop their axes first, so they do not keep index arrays apart."""
     parts = key_parts(step)

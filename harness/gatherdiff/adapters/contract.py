@@ -106,6 +106,10 @@ def promise(
                 result.backward_may_raise.append(rule)
                 continue
             result.changed.append(rule)
+            if not rule.promised and not isinstance(ruling, Ruling) and _is_invalid(step):
+                # Leniency that no doc promises may end anywhere, the backward pass included.
+                result.may_raise.setdefault(number, rule)
+                result.backward_may_raise.append(rule)
             if isinstance(ruling, Array):
                 answer = ruling
                 continue
@@ -116,6 +120,14 @@ def promise(
 
     result.expected = evaluate(program, override)
     return result
+
+
+def _is_invalid(step: Step) -> bool:
+    try:
+        step.evaluate()
+    except (Invalid, Undetermined) as stop:
+        return isinstance(stop, Invalid)
+    return False
 
 
 def _despite_an_answer(rule: Rule, step: Step) -> Ruling | Step | Array | bool | None:

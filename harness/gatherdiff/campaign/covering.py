@@ -61,7 +61,9 @@ class Picker:
             self._next = max(self._next, position + 1)
             return self._picked.pop(position)
 
-    def _offered(self, position: int) -> list[Job]:
+    def _offered(self, position: int) -> list[Job] | None:
+        if self._build.mode.slow and self._feed.is_for_others(position, self._build):
+            return None
         return jobs_for(self._feed.subject(position, self._build.mode), self._build)
 
     def _pick(self, position: int) -> list[Job] | None:

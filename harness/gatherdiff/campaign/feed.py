@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from gatherdiff.adapters.adapter import Mode
+from gatherdiff.adapters.adapter import Build, Mode
 from gatherdiff.errors import UsageError
 from gatherdiff.generate.stream import BLOCK, Stream
 from gatherdiff.judge.trials import Subject
+from gatherdiff.language.files import shipped_cases
 from gatherdiff.language.program import Program
-from gatherdiff.triage.known import check_header
+from gatherdiff.triage.known import check_header, listings
 
 Traits = dict[int, frozenset[str]]
 
@@ -73,6 +75,17 @@ class Feed:
             return self._cases[position]
         drawn = self.stream.drawn(self.number(position))
         return Subject(drawn.called if mode.has_callings else drawn.program, drawn.expected)
+
+    def is_for_others(self, position: int, build: Build) -> bool:
+        """Whether it is a shipped known issue that says nothing of that framework."""
+        if position >= self.cases:
+            return False
+        case = self._cases[position].program
+        named = {each.framework for each in listings(case)}
+        # The other shipped cases are of a kind of indexing, and are named after it.
+        is_issue = Path(case.origin).name.startswith(tuple(f"{name}-" for name in named))
+        shipped = Path(case.origin).parent == shipped_cases()
+        return shipped and is_issue and build.adapter.name not in named
 
     def traits(self, position: int) -> Traits | None:
         """None for a case."""

@@ -33,6 +33,11 @@ class Sighting:
         subject = Subject.of(self.trials[0].job.pinned())
         return replace(self, trials=(replace(self.trials[0], subject=subject), *self.trials[1:]))
 
+    def alone(self) -> "Sighting":
+        """Fit to be kept: it no longer holds every other program that its process ran."""
+        trials = (replace(it, outcome=replace(it.outcome, history=())) for it in self.trials)
+        return replace(self, trials=tuple(trials))
+
     @cached_property
     def number(self) -> int | None:
         return suspect(self.subject)

@@ -38,7 +38,8 @@ class Sorter:
 
     def flaky(self, sighting: Sighting) -> Group:
         cause = Cause(self._framework, self._mode, Verdict.FLAKY, sighting.spelling, frozenset())
-        group = self.groups.setdefault(cause, Group(cause, sighting.pinned(), reduced=False))
+        example = sighting.pinned().alone()
+        group = self.groups.setdefault(cause, Group(cause, example, reduced=False))
         group.count += 1
         return group
 
@@ -64,6 +65,7 @@ class Sorter:
             flaws = frozenset(name for name in found if name.startswith(features.INVALID))
             group = Group(self._cause(sighting, flaws | probe.marks), pending.example, 0, False)
         steady = group.cause in self.groups or _steady(probe, group.example)
+        group.example = group.example.alone()
         # In this order, since another thread may be saving the groups.
         placed = self.groups.setdefault(group.cause, group) if steady else None
         del self.groups[pending.cause]

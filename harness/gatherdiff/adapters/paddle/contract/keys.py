@@ -42,6 +42,15 @@ RESTRICTIONS = (
         versions="<2",
     ),
     Rule(
+        title="Even an empty mask must have the shape of the axes that it covers.",
+        on=conditions.SUBSCRIPT,
+        decide=conditions.misfit_empty_mask,
+        link=links.INDEXING,
+        example='x = arange((3,), "float32")\nout = x[zeros((0,), "bool")]',
+        versions=">=2",
+        promised=False,
+    ),
+    Rule(
         title="A list cannot be assigned: the value is a scalar or a tensor.",
         on=("setitem",),
         decide=lambda step: isinstance(step.v, list),

@@ -59,12 +59,6 @@ def _fills_through_bytes(step: Step) -> bool:
     return one_value and step.get("reduce") is None and len(arrays) == 1 and _is_bytes(arrays[0])
 
 
-def _misfit_empty_mask(step: Step) -> bool:
-    """NumPy does not compare a mask's empty axes with the array's."""
-    masks = [part for part in key_parts(step) if part.role is Role.MASK and not part.plain.size]
-    return any(m.plain.shape != step.x.shape[m.axis : m.axis + m.span] for m in masks)
-
-
 def _backward_slice(step: Step) -> Ruling | None:
     slices = [part.plain for part in key_parts(step) if part.role is Role.SLICE]
     return Ruling.MUST_RAISE if any((each.step or 1) < 0 for each in slices) else None
@@ -113,7 +107,7 @@ REFUSALS = (
     Rule(
         title="Even an empty mask must have the shape of the axes that it covers.",
         on=conditions.SUBSCRIPT,
-        decide=_misfit_empty_mask,
+        decide=conditions.misfit_empty_mask,
         link=docs("Tensor.index_put_"),
         example='x = arange((3,), "float32")\nout = x[zeros((0,), "bool")]',
         promised=False,
