@@ -89,14 +89,6 @@ RULES = (
         example=_MASKED + 'out = scatter_nd(y, [[0]], [7.0], "max")',
     ),
     _rule(
-        title="Under XLA, a gather whose index is out of range may have no gradient.",
-        on=_GATHERS,
-        decide=lambda step: _is_outside(step) and Ruling.BACKWARD_MAY_RAISE,
-        link=f"{API}/gather",
-        example=_OUTSIDE + "out = take(x, i, 0)",
-        promised=False,
-    ),
-    _rule(
         title="Under XLA, a gather checks no index, and reads the nearest or the last element.",
         on=_GATHERS,
         decide=_clamps,
