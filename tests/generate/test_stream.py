@@ -8,7 +8,7 @@ from gatherdiff.generate.choices import Seeded
 from gatherdiff.generate.companions import companion
 from gatherdiff.generate.edges import Edge
 from gatherdiff.generate.programs import draw_program
-from gatherdiff.generate.stream import BLOCK, Stream
+from gatherdiff.generate.stream import BLOCK, Blocks, Stream
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
 from gatherdiff.oracle.arrays import Array
@@ -93,3 +93,14 @@ def test_a_companion_moves_a_single_index_and_keeps_tied_sizes_together():
     )
     inputs = evaluate(companion(program, evaluate(program), True, lambda *_: True)).inputs
     assert (inputs["x"].shape, inputs["v"].shape, inputs["i"].data.tolist()) == ((3, 4), (4,), 1)
+
+
+def test_only_the_blocks_read_last_are_kept():
+    blocks, stream = Blocks(2), Stream(0)
+    first, second = blocks.drawn(stream, 0), blocks.drawn(stream, BLOCK)
+    assert blocks.drawn(stream, 0) is first
+    blocks.drawn(stream, 2 * BLOCK)
+    assert blocks.drawn(stream, 0) is first
+    again = blocks.drawn(stream, BLOCK)
+    assert again is not second
+    assert again.program == second.program

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gatherdiff.adapters.adapter import Build, Mode
 from gatherdiff.errors import UsageError
-from gatherdiff.generate.stream import BLOCK, Stream
+from gatherdiff.generate.stream import BLOCK, RECENT, Blocks, Drawn, Stream
 from gatherdiff.judge.trials import Subject
 from gatherdiff.language.files import shipped_cases
 from gatherdiff.language.program import Program
@@ -44,12 +44,13 @@ class Feed:
         stream: Stream,
         shard: Shard = WHOLE,
         programs: int | None = None,
+        blocks: Blocks = RECENT,
     ) -> None:
         """Shards get equal parts of `programs`. With no such limit they take blocks in turn."""
         for case in cases:
             check_header(case)
         self._cases = [Subject.of(case) for case in cases]
-        self.stream, self._shard = stream, shard
+        self.stream, self._shard, self._blocks = stream, shard, blocks
         self.cases = len(cases)
         # How far lanes may go for now. None if only time stops them.
         self.end: int | None = self.cases
@@ -73,7 +74,7 @@ class Feed:
     def subject(self, position: int, mode: Mode) -> Subject:
         if position < self.cases:
             return self._cases[position]
-        drawn = self.stream.drawn(self.number(position))
+        drawn = self._drawn(position)
         return Subject(drawn.called if mode.has_callings else drawn.program, drawn.expected)
 
     def is_for_others(self, position: int, build: Build) -> bool:
@@ -89,4 +90,7 @@ class Feed:
 
     def traits(self, position: int) -> Traits | None:
         """None for a case."""
-        return None if position < self.cases else self.stream.drawn(self.number(position)).traits
+        return None if position < self.cases else self._drawn(position).traits
+
+    def _drawn(self, position: int) -> Drawn:
+        return self._blocks.drawn(self.stream, self.number(position))

@@ -25,7 +25,7 @@ from gatherdiff.campaign.results import Run, TargetResult
 from gatherdiff.campaign.scheduling import Clock, Lane, drive
 from gatherdiff.campaign.standing import Standing
 from gatherdiff.errors import RunError
-from gatherdiff.generate.stream import Stream
+from gatherdiff.generate.stream import Blocks, Stream
 from gatherdiff.language.program import Program
 from gatherdiff.targets.pool import Pool
 from gatherdiff.targets.target import DEFAULT_MEMORY, Target
@@ -75,7 +75,9 @@ def run(
 class Campaign:
     def __init__(self, plan: Plan, pool: Pool | None = None) -> None:
         """The targets of a `pool` outlive the run."""
-        self._plan, self._feed = plan, Feed(plan.cases, plan.stream, plan.shard, plan.programs)
+        # Each target goes at its own pace, and one may be between two blocks.
+        self._plan, blocks = plan, Blocks(len(plan.targets) + 1)
+        self._feed = Feed(plan.cases, plan.stream, plan.shard, plan.programs, blocks)
         self._own = [] if pool else [Target(text, plan.memory) for text in plan.targets]
         self._targets = [pool.started(text) for text in plan.targets] if pool else self._own
         self._errors = {t: f"{t.label} was interrupted before it started" for t in self._own}

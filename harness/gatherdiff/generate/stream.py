@@ -58,19 +58,27 @@ class Stream:
         return self.drawn(number).program
 
     def drawn(self, number: int) -> Drawn:
-        with _LOCK:
-            done, rest = _block(self, number // BLOCK)
+        return RECENT.drawn(self, number)
+
+
+class Blocks:
+    """The blocks that were read last, at about 20 MB each. Their readers share the evaluations."""
+
+    def __init__(self, room: int) -> None:
+        self._block, self._lock = lru_cache(room)(_block), threading.Lock()
+
+    def drawn(self, stream: Stream, number: int) -> Drawn:
+        with self._lock:
+            done, rest = self._block(stream, number // BLOCK)
             done.extend(itertools.islice(rest, max(number % BLOCK + 1 - len(done), 0)))
             return done[number % BLOCK]
 
 
-_LOCK = threading.Lock()
-
-
-# Targets that are in the same block share one evaluation of each program.
-@lru_cache(5)
 def _block(stream: Stream, number: int) -> tuple[list[Drawn], Iterator[Drawn]]:
     return [], _programs(stream, range(number * BLOCK, (number + 1) * BLOCK))
+
+
+RECENT = Blocks(5)
 
 
 def _programs(stream: Stream, numbers: range) -> Iterator[Drawn]:
