@@ -1,7 +1,7 @@
 """A spelling: one native way to write one operation."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -86,6 +86,18 @@ class Spelling:
     @cached_property
     def name(self) -> str:
         return f"{self.op}/{self.via}"
+
+    def edited(self, variant: str, edit: Callable[[str], str], versions: str = "") -> "Spelling":
+        """A variant whose source is an edit of this one's, in the releases that have both."""
+        form = self.form
+        source = edit(form) if isinstance(form, str) else lambda site: edit(form(site))
+        both = ",".join(filter(None, (self.versions, versions)))
+        return replace(self, form=source, variant=variant, versions=both)
+
+    def on_a_clone(self, versions: str = "") -> "Spelling":
+        """The variant that is an in-place method, named with a final `_`."""
+        function, method = f"{self.native}({{x}}, ", f"{{x}}.clone().{self.via}_("
+        return self.edited("_", lambda form: form.replace(function, method), versions)
 
 
 def plain_write(step: Step) -> bool:

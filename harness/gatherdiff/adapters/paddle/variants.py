@@ -1,9 +1,9 @@
 """The in-place and `out=` forms of a function. In a graph they only call the plain one."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from gatherdiff.adapters.spellings import Site, Spelling
+from gatherdiff.adapters.spellings import Spelling
 
 # For each spelling that has the form, the releases that have it.
 _IN_PLACE = {
@@ -28,26 +28,13 @@ _OUT = dict.fromkeys(
 )
 
 
-def _on_a_copy(plain: Spelling, source: str) -> str:
-    return source.replace(f"{plain.native}({{x}}, ", f"{{x}}.clone().{plain.via}_(")
-
-
-def _into_out(plain: Spelling, source: str) -> str:
+def _into_out(source: str) -> str:
     return source.removesuffix(")") + ", out=paddle.empty([0], {x}.dtype))"
-
-
-def _variant(
-    plain: Spelling, variant: str, since: str, edit: Callable[[Spelling, str], str]
-) -> Spelling:
-    def form(site: Site) -> str:
-        return edit(plain, plain.form if isinstance(plain.form, str) else plain.form(site))
-
-    versions = ",".join(filter(None, (plain.versions, since)))
-    return replace(plain, form=form, variant=variant, versions=versions, only_in=("eager",))
 
 
 def variants(spellings: Iterable[Spelling]) -> Iterator[Spelling]:
     for plain in spellings:
-        for variant, table, edit in (("_", _IN_PLACE, _on_a_copy), (":out", _OUT, _into_out)):
-            if plain.name in table:
-                yield _variant(plain, variant, table[plain.name], edit)
+        if plain.name in _IN_PLACE:
+            yield replace(plain.on_a_clone(_IN_PLACE[plain.name]), only_in=("eager",))
+        if plain.name in _OUT:
+            yield replace(plain.edited(":out", _into_out, _OUT[plain.name]), only_in=("eager",))

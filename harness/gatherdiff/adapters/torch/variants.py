@@ -1,6 +1,6 @@
 """The other forms of a function: in place, with `out=`, and with a sparse gradient."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from gatherdiff.adapters.spellings import Spelling
@@ -26,37 +26,27 @@ SPARSE = frozenset(f":{option}" for option in _SPARSE_OPTIONS.values())
 def variants(spellings: Iterable[Spelling]) -> Iterator[Spelling]:
     for plain in spellings:
         if plain.via in _IN_PLACE:
-            yield _in_place(plain)
+            yield plain.on_a_clone()
         if plain.via in _OUT:
             yield _into_out(plain)
         if plain.via in _SPARSE_OPTIONS:
             yield _sparse(plain)
 
 
-def _in_place(plain: Spelling) -> Spelling:
-    function, method = f"{plain.native}({{x}}, ", f"{{x}}.clone().{plain.via}_("
-    return _edited(plain, "_", lambda form: form.replace(function, method))
-
-
 def _into_out(plain: Spelling) -> Spelling:
     """Autograd and `vmap` both refuse `out=` by design."""
-    spelling = _edited(plain, ":out", lambda form: form[:-1] + ", out={x}.new_empty([0]))")
-    versions = ",".join(filter(None, (plain.versions, _OUT[plain.via])))
-    return replace(spelling, gradients=False, not_in=_NO_OUT, versions=versions)
+    spelling = plain.edited(
+        ":out", lambda form: form[:-1] + ", out={x}.new_empty([0]))", _OUT[plain.via]
+    )
+    return replace(spelling, gradients=False, not_in=_NO_OUT)
 
 
 def _sparse(plain: Spelling) -> Spelling:
     """Few backward functions take a sparse gradient, so it must go straight to an input."""
     option = _SPARSE_OPTIONS[plain.via]
-    spelling = _edited(plain, f":{option}", lambda form: f"{form[:-1]}, {option}=True)")
+    spelling = plain.edited(f":{option}", lambda form: f"{form[:-1]}, {option}=True)")
 
     def when(step: Step) -> object:
         return step.x.tracked and not step.x.edges and plain.when(step)
 
     return replace(spelling, when=when, only_in=("eager", "script", "trace"))
-
-
-def _edited(plain: Spelling, variant: str, edit: Callable[[str], str]) -> Spelling:
-    form = plain.form
-    edited = edit(form) if isinstance(form, str) else lambda site: edit(form(site))
-    return replace(plain, form=edited, variant=variant)
