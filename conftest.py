@@ -1,6 +1,7 @@
 """The plugin for `pytest cases/`, and fixtures that give tests real frameworks."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -20,6 +21,11 @@ def pytest_addoption(pluginmanager):
     """An install registers the plugin, unless pytest is told not to load any by itself."""
     if not pluginmanager.has_plugin("gatherdiff"):
         pluginmanager.import_plugin("gatherdiff.pytest_plugin")
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would the runs that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

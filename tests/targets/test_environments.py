@@ -285,11 +285,9 @@ def is_running(process):
 def test_a_stopped_build_leaves_no_process_and_nothing_finished(index, stop):
     index.flowing.clear()
     source = """
-import signal
 from gatherdiff.adapters.numpy.releases import RELEASES
 from gatherdiff.targets.environments import interpreter_for
 from gatherdiff.targets.spec import parse_spec
-signal.signal(signal.SIGINT, signal.default_int_handler)
 interpreter_for(parse_spec("numpy==1.0.0"), RELEASES, print)
 """
     # Left alone, uv would give up on the stalled download and pass this test by itself.
