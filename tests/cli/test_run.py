@@ -7,7 +7,7 @@ import pytest
 from commands import gatherdiff, results
 from gatherdiff.campaign.planning import plan
 from gatherdiff.campaign.settings import load
-from planting import TORCH, interpreter
+from planting import TORCH, interpreter, planted_numpy
 
 OLD, NEW = "torch==1.5.1", "torch==1.6.0"
 
@@ -79,14 +79,13 @@ def test_a_target_that_will_not_start_does_not_stop_the_others(tmp_path):
     assert "No module named 'paddle'" in done.stderr
 
 
-@pytest.mark.framework
-def test_each_target_gets_as_far_as_it_can(tmp_path, target):
-    # Its first start is slow, and would take the whole budget.
-    target("jax==0.10.2")
-    targets = "--target", "jax==0.10.2", "--target", "numpy"
-    gatherdiff("run", *targets, "--minutes", 0.3, "--no-cases", "--jobs", 1, "--out", tmp_path)
-    slow, fast = (each["programs"] for each in results(tmp_path)["targets"])
-    assert 0 < slow < fast == results(tmp_path)["programs"]
+def test_each_target_gets_as_far_as_it_can(tmp_path):
+    words = "--target", planted_numpy(tmp_path, "take__is_slow"), "--target", "numpy"
+    words += "--only", "take", "--minutes", 0.15, "--no-cases", "--jobs", 1
+    gatherdiff("run", *words, "--out", tmp_path / "out")
+    stored = results(tmp_path / "out")
+    slow, fast = (each["programs"] for each in stored["targets"])
+    assert 0 < slow < fast == stored["programs"]
 
 
 @pytest.mark.framework

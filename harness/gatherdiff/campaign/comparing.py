@@ -13,8 +13,6 @@ from gatherdiff.triage.sorting import Sorter
 class ChangeLane(Lane):
     """Runs a program again on both targets where their summaries differ."""
 
-    urgent = True
-
     def __init__(self, old: TargetLane, new: TargetLane, feed: Feed, clock: Clock) -> None:
         super().__init__()
         self.old, self.new, self._lanes = old.target, new.target, (old, new)
@@ -23,6 +21,10 @@ class ChangeLane(Lane):
         self._summaries: tuple[dict[int, Summary], dict[int, Summary]] = {}, {}
         for lane, summaries in zip(self._lanes, self._summaries, strict=True):
             lane.listeners.append(summaries)
+
+    @property
+    def urgent(self) -> bool:
+        return True
 
     def task(self) -> Task | None:
         return self._compare if not self.active and self._due() else None

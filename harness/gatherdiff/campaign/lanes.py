@@ -66,22 +66,23 @@ class TargetLane(Lane):
     def skipped(self) -> int:
         return self.tally.skipped
 
+    @property
+    def urgent(self) -> bool:
+        return self._due() is not None
+
     def employ(self, posts: Sequence[Post], instead: bool = False) -> None:
         """They sift the generated programs beside this process, or `instead` of it."""
         self._slots += [_Slot(post, ready=instead) for post in posts]
         self._sifts_here = not instead
 
     def task(self) -> Task | None:
-        home, end = self._slots[0], self._feed.end
-        # What a timed run finds depends on the clock anyway, and at its end nothing may be waiting.
-        due = min(self._batches.copy(), default=None) if end is None else self.settled
-        if not home.busy and due in self._batches:
-            return self._claimed(home, partial(self._settle, due))
+        if (due := self._due()) is not None:
+            return self._claimed(self._slots[0], partial(self._settle, due))
         idle = [slot for slot in self._slots if not slot.busy and (slot.post or self._sifts_here)]
         if begun := [slot for slot in idle if slot.left]:
             slot = min(begun, key=lambda it: it.left.start)
             return self._claimed(slot, partial(self._sift, slot))
-        size = self._stretch_size()
+        size, end = self._stretch_size(), self._feed.end
         if self._issued == end or self._issued - self.settled >= 2 * len(self._slots) * size:
             return None
         for slot in idle:
@@ -98,6 +99,12 @@ class TargetLane(Lane):
         for slot in self._slots:
             if slot.post:
                 slot.post.close()
+
+    def _due(self) -> int | None:
+        """The start of the batch that can be settled now."""
+        # What a timed run finds depends on the clock anyway, and at its end nothing may be waiting.
+        due = min(self._batches.copy(), default=None) if self._feed.end is None else self.settled
+        return due if not self._slots[0].busy and due in self._batches else None
 
     def _stretch_size(self) -> int:
         mode = self.target.build.mode

@@ -48,13 +48,15 @@ class Clock:
 
 
 class Lane(ABC):
-    # An urgent lane goes first whatever it has used, since others pile up work for it.
-    urgent = False
-
     def __init__(self) -> None:
         self.error: str | None = None
         self.seconds = 0.0
         self.active = 0
+
+    @property
+    def urgent(self) -> bool:
+        """Whether it goes first whatever it has used, because finished work waits for it."""
+        return False
 
     @abstractmethod
     def task(self) -> Task | None:
