@@ -19,7 +19,7 @@ pytestmark = pytest.mark.framework
 
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
-    """`benchmarks/planted.py` goes on to the end in every function."""
+    """`benchmarks/planted_bugs.py` goes on to the end in every function."""
     folder = tmp_path_factory.mktemp("planted")
     return planted_findings(folder, programs=20_000, seed=0, at_least=1000)
 
