@@ -89,6 +89,23 @@ def test_each_target_gets_as_far_as_it_can(tmp_path):
 
 
 @pytest.mark.framework
+def test_a_regression_from_a_rightful_refusal_says_what_was_expected(tmp_path):
+    (tmp_path / "int32.case").write_text(
+        'x = arange((2, 2), "float32")\n'
+        'i = arange((2, 1), "int32")\n'
+        'out = gather(x, 0, broadcast_to(i, (2, 2)), via="gather")\n'
+    )
+    words = "--target", OLD, "--target", TORCH, "--no-cases", "--cases", "int32.case"
+    done = gatherdiff("run", *words, "--programs", 0, "--out", "out", cwd=tmp_path)
+    change = results(tmp_path / "out")["changes"][0]
+    right = "float32 (2, 2): [[0.0, 1.0], [2.0, 3.0]]"
+    assert (change["kind"], change["expected"].splitlines()[0]) == ("regression", right)
+    assert f"expected: {right}" in done.stdout
+    for name in "summary.md", "index.html":
+        assert change["expected"] in (tmp_path / "out" / name).read_text()
+
+
+@pytest.mark.framework
 def test_an_upgrade_is_reported_and_can_be_accepted(tmp_path):
     words = "run", "--no-cases", "--target", OLD, "--target", NEW, "--only", "gather"
     words += "--programs", 100

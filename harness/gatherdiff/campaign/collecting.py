@@ -173,12 +173,15 @@ def _finding(
 def _change(group: Group, variants: list[Group], status: Status, **labels: Any) -> Change:
     old, new = group.example.trials
     backward = group.cause.symptom != ChangeKind.NOW_ACCEPTS
+    # Where the older release rightly did something else, its outcome is no guide.
+    moved = group.cause.symptom == ChangeKind.REGRESSION and old.verdict is not Verdict.AGREES
     return Change(
         **_common(group, [_variant(each) for each in variants], status),
         **labels,
         kind=group.cause.symptom,
         before=describe_outcome(old.outcome, backward),
         after=describe_outcome(new.outcome, backward),
+        expected=describe_expected(new.judgment.expected) if moved else None,
         arrays=grids.of_change(old.outcome, new.outcome),
     )
 

@@ -94,5 +94,6 @@ def caveats(run: Run) -> list[str]:
 
 def sides(item: Item) -> list[tuple[str, str]]:
     if isinstance(item, Change):
-        return [("before", item.before), ("after", item.after)]
+        both = [("before", item.before), ("after", item.after)]
+        return [*both, ("expected", item.expected)] if item.expected else both
     return [("expected", item.expected), ("actual", item.actual)]
