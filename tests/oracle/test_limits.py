@@ -142,3 +142,12 @@ def test_memory_stays_in_proportion(line):
 def test_what_has_no_meaning_is_refused(text, problem):
     with pytest.raises(ProgramError, match=rf"<program>:1:1: .*{problem}.*\nhint: "):
         run(f"x = {text}")
+
+
+def test_many_writes_to_each_place_take_memory_for_their_values_alone():
+    with memory_under(8 * MEGABYTE):
+        output = run(
+            'x = zeros((1, 2000), "float32")',
+            'x[zeros((16,), "int64")] = arange((16, 2000), "float32")',
+        ).output
+    assert output.choices[1] == set(range(1, 32_000, 2000))

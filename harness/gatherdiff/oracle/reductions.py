@@ -1,6 +1,8 @@
 """Combining several elements into one: the core of `sum` and of every write."""
 
 import math
+from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 
@@ -51,25 +53,36 @@ def last_wins(members: Array, slots: Data, count: int, one_value: bool) -> Array
     if one_value or count == slots.size:
         return shown
     competing = np.bincount(slots, minlength=count)[slots] > 1
-    rivals: dict[int, set[frozenset[object]]] = {}
-    # One NaN object for all, since a set tells NaNs apart by identity.
-    values = [v if v == v else math.nan for v in members.data.ravel().tolist()]
-    (contested,) = competing.nonzero()
-    for member, slot in zip(contested.tolist(), slots[contested].tolist(), strict=True):
-        own = None if members.choices is None else members.choices[member]
-        rivals.setdefault(slot, set()).add(frozenset([values[member]]) if own is None else own)
-    candidates = sum([len(each) for sets in rivals.values() for each in sets])
+    candidates = sum(len(each) for _, sets in _rivals(members, slots, competing) for each in sets)
     if candidates > MAX_ELEMENTS:
         problem = f"a write has more candidates than the limit of {MAX_ELEMENTS:,}"
         raise Refused(problem, "repeat fewer indices")
     allocatable([candidates])
     choices = np.full(count, None) if shown.choices is None else shown.choices.copy()
-    for slot, sets in rivals.items():
+    for slot, sets in _rivals(members, slots, competing):
         union = ANYTHING.union(*sets) if all(sets) else ANYTHING
         choices[slot] = None if len(union) == 1 else union
     winner = (last[slots] == np.arange(slots.size)).astype(float)
     edge = Edge(members, np.arange(slots.size), slots, winner, np.where(competing, math.inf, 0.0))
     return Array(shown.data, [edge], choices, _widest(members, slots, count))
+
+
+def _rivals(
+    members: Array, slots: Data, competing: Data
+) -> Iterator[tuple[int, set[frozenset[object]]]]:
+    """What the members of each slot may hold. A set is large, so one slot is made at a time."""
+    (contested,) = competing.nonzero()
+    values, own = members.data.ravel(), members.choices
+    for slot, group in groupby(contested[slots[contested].argsort()], slots.item):
+        sets = set()
+        for member in group:
+            if own is not None and own[member] is not None:
+                sets.add(own[member])
+            else:
+                # One NaN object for all, since a set tells NaNs apart by identity.
+                value = values.item(member)
+                sets.add(frozenset([value if value == value else math.nan]))
+        yield slot, sets
 
 
 def _by_slot(ufunc: np.ufunc, values: Data, slots: Data, count: int) -> Data:
