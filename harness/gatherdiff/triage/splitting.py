@@ -6,6 +6,8 @@ from gatherdiff.generate.builder import step_of
 from gatherdiff.judge.trials import Subject
 from gatherdiff.language.operations import OPERATIONS
 from gatherdiff.language.program import Program
+from gatherdiff.oracle.interpreter import holds_missing
+from gatherdiff.oracle.steps import Step
 from gatherdiff.triage import editing
 from gatherdiff.triage.probes import Probe, Sighting
 
@@ -35,7 +37,9 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
                 return Split(single, _failing(probe, plain))
         if len(working) < 2:
             return None
-        if single := _failing(probe, editing.alone(subject, step), whole.spelling_at(number)):
+        alone = (editing.alone(subject, each) for each in (step, *_as_promised(whole, number)))
+        singles = (_failing(probe, each, whole.spelling_at(number)) for each in alone)
+        if single := next(filter(None, singles), None):
             if number != numbers[-1]:
                 return Split(single, _failing(probe, editing.cut(subject, number)))
             rest = (
@@ -53,6 +57,13 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
             if single := _failing(probe, program, whole.spelling_at(number)):
                 return Split(single, None)
     return None
+
+
+def _as_promised(whole: Sighting, number: int) -> list[Step]:
+    """The call with the operands that it really gets, where a contract changes an earlier one."""
+    judgments = [trial.judgment for trial in whole.trials if trial.judgment.rules]
+    steps = [each.expected.steps[number] for each in judgments]
+    return [step for step in steps if not holds_missing(tuple(step.arguments.values()))]
 
 
 def _failing(probe: Probe, program: Program | None, spelling: str | None = None) -> Sighting | None:
