@@ -1,13 +1,16 @@
 """Confirmation, grouping and known issues, on real torch with planted trouble."""
 
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from gatherdiff.campaign.results import members
 from gatherdiff.campaign.running import Plan, run
 from gatherdiff.generate.stream import Stream
 from gatherdiff.language.files import read_case, shipped_cases
 from gatherdiff.language.parser import parse
+from gatherdiff.language.printer import show
 from planting import TORCH, interpreter, planted_python
 
 pytestmark = pytest.mark.framework
@@ -102,6 +105,63 @@ def test_a_known_bug_at_the_end_of_a_chain_hides_nothing_before_it(planted):
     out = y[:, [0], ..., [0]]"""
     results = planted("index_select_aborts_on_a_view", cases=[parse(chain)])
     assert [finding.verdict for finding in results.findings] == ["wrong-shape", "crash"]
+
+
+def test_a_call_is_judged_alone_on_what_the_contract_gives_it(planted):
+    chain = """x = arange((2, 1, 3, 2), "float32")
+    out = take_along_axis(x[-1, ..., [0]], array([[[2]]], "int64"), 2, via="take_along_dim")"""
+    (finding,) = planted(cases=[parse(chain)]).findings
+    assert finding.trigger == read_case(WRAPS).header("trigger")[0].split(", ")
+
+
+def smaller_index(also):
+    return parse(
+        f"""# title: A smaller index
+    # fails: torch==2.13.0 crash
+    # also: {also}
+    x = arange((2, 3), "float32")
+    out = gather(x, 0, array([[1, 0]], "int64"), via="gather")""",
+        "smaller.case",
+    )
+
+
+@pytest.mark.parametrize(
+    ("also", "status"),
+    [
+        ("accepts in gather with index out of range", "known"),
+        ("Any  in take, gather/gather* with Index Out Of Range", "known"),
+        ("rejects in gather with index out of range", "new"),
+        ("accepts in gather/gather:out, take with index out of range", "new"),
+        # The program has this feature, but does not need it.
+        ("accepts in gather with index out of range, dtype other than float32", "new"),
+    ],
+)
+def test_a_known_issue_reaches_as_far_as_it_says(planted, also, status):
+    past = parse('x = arange((3,), "int32")\nout = gather(x, 0, array([3], "int64"), via="gather")')
+    names = "gather_skips_its_bounds_check", "gather_crashes_on_a_smaller_index"
+    results = planted(*names, cases=[past, smaller_index(also)])
+    statuses = {it.symptom: f.status for f in results.findings for it in members(f)}
+    assert statuses == {"accepts": status, "crash": "known"}
+    assert len(results.findings) == (1 if status == "known" else 2)
+
+
+def test_a_known_issue_that_is_fixed_reaches_nowhere(planted):
+    cases = [smaller_index("accepts in gather with index out of range")]
+    results = planted("gather_skips_its_bounds_check", cases=cases, only=("gather",), programs=200)
+    assert {(f.verdict, f.status) for f in results.findings} == {
+        ("accepts", "new"),
+        ("crash", "fixed"),
+    }
+
+
+def test_a_flaky_failure_within_reach_hides_none_outside_it(planted):
+    known = parse(f"""# fails: torch==2.13.0 accepts
+    # also: flaky in gather with index other than int64
+    {show(replace(read_case(WRAPS), metadata=()))}""")
+    cases = [known, *[parse(GATHER.format(dtype)) for dtype in ("int32", "int64")] * 6]
+    results = planted("gather_is_wrong_two_times_in_three", cases=cases)
+    flaky = {f.status: f.trigger for f in results.findings if f.verdict == "flaky"}
+    assert flaky == {"known": ["index other than int64"], "new": []}
 
 
 def test_the_cases_finish_whatever_the_budget(planted):

@@ -1,3 +1,5 @@
+import fnmatch
+
 import pytest
 from packaging.version import Version
 
@@ -6,7 +8,7 @@ from gatherdiff.adapters.adapter import Build
 from gatherdiff.errors import UsageError
 from gatherdiff.language.files import read_cases, shipped_cases
 from gatherdiff.language.parser import parse
-from gatherdiff.triage.known import check_header, issue_for
+from gatherdiff.triage.known import check_header, issue_for, listings, reaches
 
 LISTED = """# fails: torch==1.6.0 rejects
 # fails: torch==1.8.1 crash
@@ -19,10 +21,8 @@ def case(header):
     return parse(f'{header}\nx = arange((2,), "float32")', "my.case")
 
 
-def issue(header, version, name="torch"):
-    found = issue_for(
-        case(header), Build(registry.load(name), "eager", Version(version), frozenset())
-    )
+def issue(header, version, name="torch", mode="eager"):
+    found = issue_for(case(header), Build(registry.load(name), mode, Version(version), frozenset()))
     return found and (" ".join(found.verdicts), found.due)
 
 
@@ -48,6 +48,13 @@ def test_a_bug_that_returns_after_a_clean_release_is_new():
     assert issue("# fails: torch==1.6.0 rejects\n# clean: torch==1.8.1", "2.0.0") is None
 
 
+def test_a_mode_that_is_left_out_may_fail_as_the_default_one_does():
+    assert issue(LISTED, "1.8.1", mode="trace") == ("crash", False)
+    assert issue(LISTED, "1.13.1", mode="trace") is None
+    assert issue(LISTED, "1.8.1", mode="script") == ("accepts", True)
+    assert issue("# fails: torch==1.8.1:trace crash", "1.8.1") is None
+
+
 def test_a_range():
     header = "# Fails:\tTorch >=1.6, <2\u00a0Wrong-Value\n# clean: torch>=2,<2.2, torch==2.5.0,"
     assert issue(header, "1.13.1") == ("wrong-value", True)
@@ -68,6 +75,11 @@ def test_a_release_past_a_range_inherits_the_issue():
         ("# fails: pytorch==1.6.0 crash", "did you mean torch"),
         ("# fails: torch==1.6.0:egaer crash", "did you mean eager"),
         ("# trigger: negativ index", "did you mean negative index"),
+        ("# also: crash in gather", "at least one feature"),
+        ("# also: crash in gather with ,", "at least one feature"),
+        ("# also: crahs in gather with None", "did you mean crash"),
+        ("# also: crash in gahter with None", "did you mean gather"),
+        ("# also: crash in gather with negativ index", "did you mean negative index"),
         ("# clean: 1.6.0", "names no releases"),
         ("# changed: torch==1.5.1 now-accepts", "two releases"),
     ],
@@ -75,6 +87,13 @@ def test_a_release_past_a_range_inherits_the_issue():
 def test_a_bad_header_is_an_error(header, words):
     with pytest.raises(UsageError, match=rf"(?s)my\.case.*{words}.*hint"):
         check_header(case(header))
+
+
+def test_every_spelling_that_a_shipped_issue_reaches_exists():
+    for each in read_cases([shipped_cases()]):
+        for reach in reaches(each):
+            names = [it.name.lower() for it in registry.load(listings(each)[0].framework).spellings]
+            assert all(fnmatch.filter(names, it) for it in reach.spellings), each.origin
 
 
 def test_every_shipped_issue_has_a_title():

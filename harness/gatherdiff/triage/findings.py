@@ -1,6 +1,6 @@
 """The triage of one target: from its raw trials to confirmed groups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from gatherdiff.adapters.adapter import Build
@@ -36,13 +36,18 @@ class Findings:
             if issue and case.header("finding"):
                 self._by_id.update(dict.fromkeys(case.header("finding"), case))
                 issue = None
-        verdicts = []
+        verdicts, shown = [], False
         for trial in trials:
             verdict, groups = self.file(worker, trial)
             verdicts.append(verdict)
-            for group in groups:
-                if issue and verdict in issue.verdicts and known.is_about(case, group):
+            for group in groups if issue else ():
+                listed = issue and verdict in issue.verdicts and known.is_about(case, group)
+                if listed or any(reach.holds(group) for reach in known.reaches(case)):
                     known.annotate(group, case)
+                    shown = True
+        if shown:
+            self.sorter.reaches += known.reaches(case)
+            self._recognise(self.sorter.groups.values())
         if issue and issue.due and not any(verdict.is_finding for verdict in verdicts):
             sighting = of_trial(trials[0])
             names = self._build.adapter.name, self._build.mode_name, issue.verdicts[0]
@@ -57,19 +62,25 @@ class Findings:
         if not trial.verdict.is_finding:
             return trial.verdict, []
         verdict, groups = self._settle(worker, trial)
-        for group in groups:
-            if group.cause.id in self._by_id:
-                known.annotate(group, self._by_id[group.cause.id])
+        self._recognise(groups)
         return verdict, groups
 
     def adopt(self, cause: Cause, example: Trial) -> None:
         """Take over a group that an earlier run reduced, and whose example still fails."""
         group = self.sorter.groups.setdefault(cause, Group(cause, of_trial(example), 1))
+        self._recognise([group])
         self._steer([group])
 
     def avoids(self, job: Job, number: int) -> bool:
         """Whether program `number` of the stream has the trigger of a known crash or hang."""
         return avoiding.avoids(self.avoided, job, number)
+
+    def _recognise(self, groups: Iterable[Group]) -> None:
+        """Mark those that a known issue names by their id, or that lie within its reach."""
+        for group in (each for each in groups if each.known is None):
+            within = (reach.case for reach in self.sorter.reaches if reach.holds(group))
+            if case := self._by_id.get(group.cause.id) or next(within, None):
+                known.annotate(group, case)
 
     def _settle(self, worker: Worker, trial: Trial) -> tuple[Verdict, list[Group]]:
         probe, sighting = FindingProbe(worker), of_trial(trial)

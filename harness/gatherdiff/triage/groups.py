@@ -83,7 +83,8 @@ def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[
         one, two = likenesses[main.cause], likenesses[other.cause]
         if other.known is not None:
             near = one.implementation == two.implementation or resembles(one, two)
-            return near and other.known == main.known
+            titled = other.title is not None and other.title == main.title
+            return (near or titled) and other.known == main.known
         # A known issue must not hide another kind of failure, nor a fix a regression.
         narrow = main.known is not None or isinstance(one.symptom, ChangeKind)
         return covers(one, two) or (not narrow and resembles(one, two))

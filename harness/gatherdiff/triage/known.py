@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -13,18 +13,23 @@ from gatherdiff.adapters.adapter import Build, covers
 from gatherdiff.errors import UsageError
 from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.operations import OPERATIONS
 from gatherdiff.language.program import Program
 from gatherdiff.language.source import nearest
 from gatherdiff.triage.context import CONTEXT
 from gatherdiff.triage.features import FEATURES, INVALID
 from gatherdiff.triage.groups import Group
+from gatherdiff.triage.reach import Reach
 
 _RELEASES = re.compile(r"([a-z][\w.-]*?)\s*([<>=!~][^:]*)?(?::\s*([a-z][\w+-]*))?")
+_ALSO = re.compile(r"(.+?)\s+in\s+(.+?)\s+with\s+(\w.*)")
+_ANY = "any"
 _FINDINGS = [verdict for verdict in Verdict if verdict.is_finding]
 _FORMS = {
     "fails": "fails: torch==2.13.0 wrong-value, or a range such as torch>=2.1,<2.4:compile",
     "clean": "clean: torch==2.12.0, torch==2.13.0:compile",
     "trigger": "trigger: negative index, empty array",
+    "also": "also: rejects, crash in getitem, put/index_add* with negative index, empty array",
     "changed": "changed: torch==1.5.1 torch==1.6.0 now-accepts",
 }
 
@@ -59,11 +64,8 @@ def check_header(case: Program) -> None:
     """Raises UsageError for a line that would otherwise match nothing, silently."""
     listings(case)
     _accepted(case)
-    for name in _trigger(case) - {*FEATURES, *CONTEXT}:
-        if not name.startswith(INVALID):
-            raise _bad(
-                case, "trigger", f"{name!r} is no feature; {nearest(name, [*FEATURES, *CONTEXT])}"
-            )
+    _trigger(case)
+    reaches(case)
 
 
 def is_about(case: Program, group: Group) -> bool:
@@ -71,16 +73,51 @@ def is_about(case: Program, group: Group) -> bool:
     return _trigger(case) <= group.cause.trigger
 
 
-def _trigger(case: Program) -> set[str]:
-    proper = {name.lower(): name for name in FEATURES}
-    names = {name.strip() for line in case.header("trigger") for name in line.split(",")} - {""}
-    return {proper.get(name.lower(), name) for name in names}
+def _trigger(case: Program) -> frozenset[str]:
+    return _features(case, "trigger", ",".join(case.header("trigger")))
+
+
+def _features(case: Program, key: str, text: str) -> frozenset[str]:
+    proper = {name.lower(): name for name in (*FEATURES, *CONTEXT)}
+    for name in _items(text):
+        if name not in proper and not name.startswith(INVALID):
+            raise _bad(case, key, f"{name!r} is no feature; {nearest(name, proper.values())}")
+    return frozenset(proper.get(name, name) for name in _items(text))
+
+
+def _items(text: str) -> list[str]:
+    return [" ".join(item.split()) for item in text.lower().split(",") if item.strip()]
+
+
+def reaches(case: Program) -> list[Reach]:
+    def pattern(item: str) -> str:
+        operation, _, spelling = item.partition("/")
+        _word(case, "also", operation, [_ANY, *OPERATIONS])
+        return f"{'*' if operation == _ANY else operation}/{spelling or '*'}"
+
+    found = []
+    for line in case.header("also"):
+        if not (match := _ALSO.fullmatch(line.lower())):
+            raise _bad(case, "also", "it needs verdicts, operations and at least one feature")
+        words = {_word(case, "also", word, [_ANY, *_FINDINGS]) for word in _items(match[1])}
+        verdicts = frozenset(_FINDINGS if _ANY in words else words)
+        spellings = tuple(map(pattern, _items(match[2])))
+        found.append(Reach(case, verdicts, spellings, _features(case, "also", match[3])))
+    return found
 
 
 def issue_for(case: Program, build: Build) -> Issue | None:
-    """What a case's header says of a release, which takes after the listed ones next to it."""
-    names, version = _names(build), Version(build.version.base_version)
-    listed = [each for each in listings(case) if (each.framework, each.mode) in names]
+    """What a case's header says of a target. A mode that it leaves out takes after the default."""
+    version, adapter = Version(build.version.base_version), build.adapter
+    own = [each for each in listings(case) if each.framework == adapter.name.lower()]
+    if listed := [each for each in own if (each.framework, each.mode) in _names(build)]:
+        return _on_release(listed, version)
+    issue = _on_release([it for it in own if it.mode in ("eager", adapter.default_mode)], version)
+    return issue and replace(issue, due=False)
+
+
+def _on_release(listed: list[Listing], version: Version) -> Issue | None:
+    """One that is not named takes after those next to it."""
     if named := [each for each in listed if covers(str(each.versions), version)]:
         verdicts = tuple(each.verdict for each in named if each.verdict)
         return Issue(verdicts, due=True) if len(verdicts) == len(named) else None
@@ -147,7 +184,8 @@ def _accepted(case: Program) -> list[tuple[str, str, str]]:
 
 def _word(case: Program, key: str, word: str, known: Iterable[str]) -> str:
     if word not in list(known):
-        raise _bad(case, key, f"it cannot end in {word!r}; {nearest(word, known)}")
+        verb = "name" if key == "also" else "end in"
+        raise _bad(case, key, f"it cannot {verb} {word!r}; {nearest(word, known)}")
     return word
 
 

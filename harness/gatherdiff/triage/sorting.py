@@ -6,6 +6,7 @@ from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.triage import context, features, splitting
 from gatherdiff.triage.groups import Cause, Group
 from gatherdiff.triage.probes import Probe, Sighting
+from gatherdiff.triage.reach import Reach
 from gatherdiff.triage.reduction import Reduction
 
 _REPEATS = 4
@@ -16,6 +17,8 @@ class Sorter:
 
     def __init__(self, framework: str, mode: str, out_of_time: Callable[[], bool]) -> None:
         self.groups: dict[Cause, Group] = {}
+        # Of the known issues that still show on the target.
+        self.reaches: list[Reach] = []
         # Called as soon as there is a new group, reduced or not.
         self.on_confirmed: Callable[[], None] = lambda: None
         self._framework, self._mode, self._out_of_time = framework, mode, out_of_time
@@ -37,7 +40,7 @@ class Sorter:
         return found
 
     def flaky(self, sighting: Sighting) -> Group:
-        cause = Cause(self._framework, self._mode, Verdict.FLAKY, sighting.spelling, frozenset())
+        cause = self._unreduced(Verdict.FLAKY, sighting, frozenset())
         example = sighting.pinned().alone()
         group = self.groups.setdefault(cause, Group(cause, example, reduced=False))
         group.count += 1
@@ -63,7 +66,8 @@ class Sorter:
         if group is None:
             found = context.features_at(sighting.subject, sighting.number or 0)
             flaws = frozenset(name for name in found if name.startswith(features.INVALID))
-            group = Group(self._cause(sighting, flaws | probe.marks), pending.example, 0, False)
+            cause = self._unreduced(pending.cause.symptom, sighting, flaws, probe.marks)
+            group = Group(cause, pending.example, 0, False)
         steady = group.cause in self.groups or _steady(probe, group.example)
         group.example = group.example.alone()
         # In this order, since another thread may be saving the groups.
@@ -102,6 +106,19 @@ class Sorter:
             ):
                 return group
         return None
+
+    def _unreduced(
+        self,
+        symptom: str,
+        sighting: Sighting,
+        flaws: frozenset[str],
+        marks: frozenset[str] = frozenset(),
+    ) -> Cause:
+        """What a known issue can account for is kept apart, so that it hides nothing else."""
+        for reach in self.reaches:
+            if spelling := reach.call_in(symptom, sighting):
+                return Cause(self._framework, self._mode, symptom, spelling, reach.features | marks)
+        return Cause(self._framework, self._mode, symptom, sighting.spelling, flaws | marks)
 
     def _cause(self, sighting: Sighting, trigger: frozenset[str]) -> Cause:
         assert sighting.symptom is not None

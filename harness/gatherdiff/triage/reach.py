@@ -1,0 +1,42 @@
+"""The other ways in which one known issue shows, as its `also` lines give them."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from gatherdiff.language.program import Program
+from gatherdiff.triage import context, editing
+from gatherdiff.triage.groups import Group
+from gatherdiff.triage.probes import Sighting
+
+
+@dataclass(frozen=True)
+class Reach:
+    case: Program
+    symptoms: frozenset[str]
+    # Patterns for `operation/spelling`.
+    spellings: tuple[str, ...]
+    features: frozenset[str]
+
+    def holds(self, group: Group) -> bool:
+        """A reduced program keeps only the features that its symptom depends on."""
+        cause, example = group.cause, group.example
+        if not self._names(cause.symptom, cause.spelling):
+            return False
+        return self.features <= cause.trigger or (
+            group.reduced and example.number is not None and self._has(example, example.number)
+        )
+
+    def call_in(self, symptom: str, sighting: Sighting) -> str | None:
+        """In a program that defies reduction, the spelling of a call that lies within it."""
+        for number in editing.working_calls(sighting.subject):
+            spelling = sighting.spelling_at(number)
+            if self._names(symptom, spelling) and self._has(sighting, number):
+                return spelling
+        return None
+
+    def _names(self, symptom: str, spelling: str) -> bool:
+        named = any(fnmatchcase(spelling.lower(), each) for each in self.spellings)
+        return named and symptom in self.symptoms
+
+    def _has(self, sighting: Sighting, number: int) -> bool:
+        return all(context.has(sighting.subject, number, name) for name in self.features)
