@@ -76,7 +76,7 @@ def _programs(draw: st.DrawFn, only: tuple[str, ...]) -> Program:
     program = draw_program(_Drawn(draw), only)
     subject = Subject.of(program)
     calls = editing.working_calls(subject)
-    ends = [number for number in calls if "via" in subject.expected.steps[number].arguments]
+    ends = [number for number in calls if subject.expected.steps[number].indexes]
     if end < len(ends):
         program = editing.ending_at(subject, ends[end])
     # From the last but one backwards, since a call that is cut takes those before it along.

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from gatherdiff.adapters.contract import Ruling
+from gatherdiff.language import operations
+from gatherdiff.language.operations import INDEXING, OPERATIONS, Addressing, Family, addressed
 from gatherdiff.oracle.arithmetic import cast, promoted, shape_of, where
 from gatherdiff.oracle.arrays import (
     Array,
@@ -23,11 +25,12 @@ from gatherdiff.oracle.indices import indices, key_parts, reindexed, repeats
 from gatherdiff.oracle.keys import Part, Role, as_tuple
 from gatherdiff.oracle.steps import Step
 
-SUBSCRIPT = ("getitem", "setitem", "at")
-INDEXED = ("gather", "take_along_axis", "take", "gather_nd")
-INDEXED_WRITES = ("scatter", "put_along_axis", "put", "scatter_nd")
-MASKED = ("masked_select", "masked_fill", "masked_scatter")
-ARITHMETIC = ("add", "subtract", "multiply")
+SUBSCRIPT = addressed(Addressing.KEY)
+MASKED = addressed(Addressing.MASK)
+_BY_INDEX = [name for name in INDEXING if name not in SUBSCRIPT + MASKED]
+INDEXED = tuple(name for name in _BY_INDEX if OPERATIONS[name].family is Family.READ)
+INDEXED_WRITES = tuple(name for name in _BY_INDEX if name not in INDEXED)
+ARITHMETIC = tuple(operations.ARITHMETIC)
 ORDERINGS = ("less", "less_equal", "greater", "greater_equal")
 
 
@@ -112,10 +115,10 @@ def unchecked_when_empty(step: Step) -> Step | Ruling | None:
 
 def rival_gradients(step: Step) -> Step | None:
     """With repeated indices, even one value written twice may have its gradient counted twice."""
-    value, name = step.value, "v" if "v" in step.arguments else "src"
+    value = step.value
     replaces = step.get("reduce") is None and step.get("operator") is None
     if replaces and isinstance(value, Array) and not value.ndim and repeats(step):
-        return step.but(**{name: reweighted(value, error=math.inf)})
+        return step.with_value(reweighted(value, error=math.inf))
     return None
 
 

@@ -117,7 +117,7 @@ def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
     if step.get("via") in found:
         return [found[step.via]]
     first, *others = found.values()
-    if "via" in step.arguments:
+    if step.indexes:
         return [first, *others]
     return [first, *[each for each in others if each.variant]]
 

@@ -58,3 +58,6 @@ def scatter(draw: Choices, x: Array) -> Step:
 def put_along_axis(draw: Choices, x: Array) -> Step:
     step = _write("put_along_axis", draw, x)
     return step.but(v=operands.value(draw, x, step.positions().shape, step.reduce, scalars=12))
+
+
+WEIGHTS = {gather: 6, take_along_axis: 3, scatter: 9, put_along_axis: 3}

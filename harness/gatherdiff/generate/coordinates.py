@@ -35,3 +35,6 @@ def scatter_nd(draw: Choices, x: Array) -> Step:
     mode, reduce = operands.mode(draw, 1, writing=True), operands.reduction(draw, x, replace=22)
     step = step_of("scatter_nd", x=x, index=_index(draw, x, 0, mode), reduce=reduce, mode=mode)
     return step.but(v=operands.value(draw, x, step.positions().shape, reduce, scalars=3))
+
+
+WEIGHTS = {gather_nd: 2, scatter_nd: 8}

@@ -15,7 +15,7 @@ import numpy as np
 from gatherdiff.generate.edges import Edge
 from gatherdiff.generate.sharing import operands_of
 from gatherdiff.language import dtypes
-from gatherdiff.language.operations import ARITHMETIC, COMPARISONS
+from gatherdiff.language.operations import ARITHMETIC, COMPARISONS, Addressing, addressed
 from gatherdiff.oracle.arrays import Array, Invalid, Shape, Undetermined, some
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import Expected, holds_missing
@@ -34,6 +34,8 @@ _USES = dict.fromkeys(ARITHMETIC, "arithmetic") | dict.fromkeys(COMPARISONS, "ar
 _USES |= dict.fromkeys(("expand_dims", "squeeze"), "reshape")
 _KINDS = {Role.INT: "int", Role.SLICE: "slice", Role.NEWAXIS: "None", Role.ELLIPSIS: "ellipsis"}
 
+_BY_COORDINATES = addressed(Addressing.COORDINATES)
+
 
 def traits(expected: Expected) -> dict[int, frozenset[str]]:
     """For each read and write, by call number."""
@@ -46,9 +48,7 @@ def traits(expected: Expected) -> dict[int, frozenset[str]]:
     behind_bases = [step.x for step in steps if step.op == "base"]
     symbolic = ["symbolic sizes" for step in steps if step.op == "size"]
     for number, (step, result) in enumerate(zip(steps, expected.results, strict=True)):
-        if "via" in step.arguments and not (
-            expected.error and holds_missing(tuple(step.arguments.values()))
-        ):
+        if step.indexes and not (expected.error and holds_missing(tuple(step.arguments.values()))):
             each = [*symbolic, *_of_array(step.x.shape, step.x.dtype), *_of_indices(step)]
             if isinstance(step.get("key"), (tuple, slice)):
                 each += _of_key(step)
@@ -106,12 +106,12 @@ def _of_indices(step: Step) -> Iterator[str]:
     if step.get("batch_dims"):
         yield Edge.BATCH
     given = step.arguments.get("index", step.get("mask"))
-    for part in as_tuple(step.key) if given is None else (given,):
+    for part in as_tuple(step.arguments.get("key", ())) if given is None else (given,):
         if isinstance(part, Array):
             yield from _of_index(part)
         else:
             yield _of_part(part)
-    if step.op.endswith("_nd") and isinstance(given, Array) and given.shape[-1:] == (0,):
+    if step.op in _BY_COORDINATES and isinstance(given, Array) and given.shape[-1:] == (0,):
         yield "no coordinates"
 
 

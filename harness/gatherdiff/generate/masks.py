@@ -35,3 +35,6 @@ def masked_scatter(draw: Choices, x: Array) -> Step:
     count = operands.related(draw, step.positions().size, smaller=False)
     shape = draw.weighted({(count,): 6, (2, (count + 1) // 2): 2}) if draw.chance(85) else x.shape
     return step.but(src=operands.array_value(draw, x, shape, None))
+
+
+WEIGHTS = {masked_select: 2, masked_fill: 2, masked_scatter: 2}

@@ -19,6 +19,7 @@ from gatherdiff.generate.boundaries import pushed
 from gatherdiff.generate.builder import Builder, step_of
 from gatherdiff.generate.choices import Choices
 from gatherdiff.generate.edges import Edge
+from gatherdiff.language.operations import Addressing, addressed
 from gatherdiff.language.program import Call, Expression, Name, Program, call
 from gatherdiff.language.source import nearest
 from gatherdiff.oracle.arrays import Array, Refused
@@ -31,25 +32,14 @@ _Maker = Callable[[Choices, Array], Step]
 
 # Weighted by how many forms and native spellings each operation has.
 _OPERATIONS: dict[_Maker, int] = {
-    subscripts.getitem: 16,
-    subscripts.setitem: 13,
-    subscripts.at: 6,
-    along.gather: 6,
-    along.take_along_axis: 3,
-    along.scatter: 9,
-    along.put_along_axis: 3,
-    takes.take: 10,
-    takes.put: 18,
-    coordinates.gather_nd: 2,
-    coordinates.scatter_nd: 8,
-    masks.masked_select: 2,
-    masks.masked_fill: 2,
-    masks.masked_scatter: 2,
+    make: weight
+    for module in (subscripts, along, takes, coordinates, masks)
+    for make, weight in module.WEIGHTS.items()
 }
 _NAMES = {make: make.__name__ for make in _OPERATIONS}
-_NEED_AN_AXIS = (along.gather, along.take_along_axis, along.scatter, along.put_along_axis)
+_NEED_AN_AXIS = tuple(along.WEIGHTS)
 _FOR_MANY_AXES: dict[_Maker, int] = {subscripts.getitem: 3, subscripts.setitem: 2}
-_NEED_A_MASK = (masks.masked_select, masks.masked_fill, masks.masked_scatter)
+_NEED_A_MASK = tuple(masks.WEIGHTS)
 _LENGTHS = {1: 52, 2: 24, 3: 12, 4: 6, 5: 4, 6: 2}
 _MOST_STATEMENTS = max(_LENGTHS)
 _PUSHED_PERCENT = 12
@@ -89,7 +79,7 @@ def _built(draw: Choices, only: tuple[str, ...]) -> Builder:
     if only:
         # Each of these is made with a read or a write of its own.
         extra = Edge.STRIDED, Edge.OWN_VALUE, Edge.THROUGH_VIEW, Edge.AFTER_MASK, Edge.REUSED_INDEX
-        unfit = [Edge.HUGE_AXIS] * all(op.startswith("masked") for op in only)
+        unfit = [Edge.HUGE_AXIS] * all(op in addressed(Addressing.MASK) for op in only)
         draw.banned = {*draw.banned, *extra, *unfit}
         draw.aims = set(draw.aims) - draw.banned
     return _Chain(draw, only).built()
@@ -212,8 +202,7 @@ class _Chain:
         def present(array: Array, role: str) -> Expression:
             return made if array is value else self.present(array, role)
 
-        parameter = "v" if "v" in step.arguments else "src"
-        return builder.step(step.but(**{parameter: value}), result, present)
+        return builder.step(step.with_value(value), result, present)
 
     def through_view(self, name: Name, x: Array, last: bool) -> Name:
         draw, builder = self.draw, self.builder

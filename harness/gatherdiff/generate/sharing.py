@@ -8,19 +8,18 @@ import numpy as np
 from gatherdiff.generate import layouts
 from gatherdiff.generate.builder import step_of
 from gatherdiff.generate.choices import Choices
+from gatherdiff.language.operations import OPERATIONS, Kind, addressed
 from gatherdiff.oracle.arrays import Array, Invalid, Refused, Undetermined
 from gatherdiff.oracle.indices import key_parts, reindexed
 from gatherdiff.oracle.keys import Role, as_tuple
 from gatherdiff.oracle.steps import Step
 
+# For each write that takes a whole array of values, the read of the same elements.
 _INVERSE = {
-    "setitem": "getitem",
-    "at": "getitem",
-    "scatter": "gather",
-    "put_along_axis": "take_along_axis",
-    "put": "take",
-    "scatter_nd": "gather_nd",
-    "masked_scatter": "masked_select",
+    name: addressed(each.addressing)[0]
+    for name, each in OPERATIONS.items()
+    for value in each.parameters
+    if each.addressing and value.name in ("v", "src") and Kind.LIST in value.kinds
 }
 
 

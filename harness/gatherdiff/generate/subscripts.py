@@ -154,3 +154,6 @@ def _mask(draw: Choices, shape: Shape, common: Shape | None) -> tuple[Any, Shape
         common = (*(common or ())[:-1], int(data.sum()))
     assert common is not None
     return (data.tolist() if 0 < total <= 12 and draw.edge(Edge.LIST, 15) else Array(data)), common
+
+
+WEIGHTS = {getitem: 16, setitem: 13, at: 6}

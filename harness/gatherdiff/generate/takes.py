@@ -55,3 +55,6 @@ def put(draw: Choices, x: Array) -> Step:
     v = operands.value(draw, x, step.positions().shape, reduce, scalars=6 if reduce else 25)
     include_self = reduce is None or not draw.edge(Edge.WITHOUT_SELF, 18)
     return step.but(v=v, reduce=reduce, include_self=include_self)
+
+
+WEIGHTS = {take: 10, put: 18}

@@ -72,10 +72,10 @@ def judged(subject: Subject, job: Job, outcome: Outcome, build: Build) -> Trial:
     return Trial(subject, job, outcome, excused if inherited else judgment, inherited)
 
 
-def attempt(worker: Worker, subjects: Sequence[Subject], patience: float = 1) -> list[list[Trial]]:
+def attempt(worker: Worker, subjects: Sequence[Subject]) -> list[list[Trial]]:
     """For each subject, a trial of each choice of spellings."""
     jobs = [jobs_for(subject, worker.build) for subject in subjects]
-    outcomes = iter(worker.run([job for each in jobs for job in each], patience))
+    outcomes = iter(worker.run([job for each in jobs for job in each]))
     return [
         [judged(subject, job, next(outcomes), worker.build) for job in each]
         for subject, each in zip(subjects, jobs, strict=True)

@@ -1,7 +1,7 @@
 """Every operation's name, parameters and defaults."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, Flag, auto
 from functools import cached_property
 
@@ -33,6 +33,17 @@ class Family(Enum):
     GLUE = auto()
 
 
+class Addressing(Enum):
+    """How a read or a write names its elements. A write is the inverse of the read with its own."""
+
+    KEY = auto()
+    GATHER = auto()
+    ALONG = auto()
+    TAKE = auto()
+    COORDINATES = auto()
+    MASK = auto()
+
+
 @dataclass(frozen=True)
 class Parameter:
     name: str
@@ -52,6 +63,7 @@ class Operation:
     positional: tuple[Parameter, ...]
     # False for an operation that has syntax of its own, such as `x[key]` or `a + b`.
     callable: bool = True
+    addressing: Addressing | None = None
 
     @cached_property
     def indexes(self) -> bool:
@@ -104,26 +116,35 @@ _SHAPE = Parameter("shape", Kind.INTS)
 _DTYPE = Parameter("dtype", Kind.STRING, choices=dtypes.ALL)
 _OPERATOR = Parameter("operator", Kind.STRING | Kind.NONE, None, tuple(ARITHMETIC))
 
+
+def _read(name: str, addressing: Addressing, *parameters: Parameter) -> Operation:
+    return Operation(name, Family.READ, parameters, addressing is not Addressing.KEY, addressing)
+
+
+def _write(name: str, addressing: Addressing, *parameters: Parameter) -> Operation:
+    return replace(_read(name, addressing, *parameters), family=Family.WRITE)
+
+
 OPERATIONS: Mapping[str, Operation] = {
     operation.name: operation
     for operation in (
         Operation("arange", Family.INPUT, (_SHAPE, _DTYPE, Parameter("start", SCALAR, 0))),
         Operation("array", Family.INPUT, (Parameter("values", Kind.LIST | SCALAR), _DTYPE)),
         Operation("zeros", Family.INPUT, (_SHAPE, _DTYPE)),
-        Operation("getitem", Family.READ, (_X, _KEY), callable=False),
-        Operation("gather", Family.READ, (_X, _AXIS, _INDEX)),
-        Operation("take_along_axis", Family.READ, (_X, _INDEX, _ANY_AXIS)),
-        Operation("take", Family.READ, (_X, _ANY_INDEX, _FLAT_AXIS, _BATCH)),
-        Operation("gather_nd", Family.READ, (_X, _INDEX, _BATCH)),
-        Operation("masked_select", Family.READ, (_X, _MASK)),
-        Operation("setitem", Family.WRITE, (_X, _KEY, _V, _OPERATOR), callable=False),
-        Operation("at", Family.WRITE, (_X, _KEY, _V, _REDUCE), callable=False),
-        Operation("scatter", Family.WRITE, (_X, _AXIS, _INDEX, _SRC, _REDUCE, _SELF)),
-        Operation("put_along_axis", Family.WRITE, (_X, _INDEX, _V, _ANY_AXIS, _REDUCE, _SELF)),
-        Operation("put", Family.WRITE, (_X, _ANY_INDEX, _V, _FLAT_AXIS, _REDUCE, _SELF)),
-        Operation("scatter_nd", Family.WRITE, (_X, _INDEX, _V, _REDUCE)),
-        Operation("masked_fill", Family.WRITE, (_X, _MASK, Parameter("v", _A.kinds))),
-        Operation("masked_scatter", Family.WRITE, (_X, _MASK, _SRC)),
+        _read("getitem", Addressing.KEY, _X, _KEY),
+        _read("gather", Addressing.GATHER, _X, _AXIS, _INDEX),
+        _read("take_along_axis", Addressing.ALONG, _X, _INDEX, _ANY_AXIS),
+        _read("take", Addressing.TAKE, _X, _ANY_INDEX, _FLAT_AXIS, _BATCH),
+        _read("gather_nd", Addressing.COORDINATES, _X, _INDEX, _BATCH),
+        _read("masked_select", Addressing.MASK, _X, _MASK),
+        _write("setitem", Addressing.KEY, _X, _KEY, _V, _OPERATOR),
+        _write("at", Addressing.KEY, _X, _KEY, _V, _REDUCE),
+        _write("scatter", Addressing.GATHER, _X, _AXIS, _INDEX, _SRC, _REDUCE, _SELF),
+        _write("put_along_axis", Addressing.ALONG, _X, _INDEX, _V, _ANY_AXIS, _REDUCE, _SELF),
+        _write("put", Addressing.TAKE, _X, _ANY_INDEX, _V, _FLAT_AXIS, _REDUCE, _SELF),
+        _write("scatter_nd", Addressing.COORDINATES, _X, _INDEX, _V, _REDUCE),
+        _write("masked_fill", Addressing.MASK, _X, _MASK, Parameter("v", _A.kinds)),
+        _write("masked_scatter", Addressing.MASK, _X, _MASK, _SRC),
         Operation("reshape", Family.GLUE, (_X, _SHAPE)),
         Operation("transpose", Family.GLUE, (_X, Parameter("axes", Kind.INTS))),
         Operation("expand_dims", Family.GLUE, (_X, _AXIS)),
@@ -145,3 +166,12 @@ OPERATIONS: Mapping[str, Operation] = {
 }
 INPUTS = frozenset(name for name, each in OPERATIONS.items() if each.family is Family.INPUT)
 INDEXING = tuple(name for name, operation in OPERATIONS.items() if operation.indexes)
+
+
+def addressed(*kinds: Addressing) -> tuple[str, ...]:
+    """The operations that name their elements in one of these ways, reads first."""
+    return tuple(name for name, each in OPERATIONS.items() if each.addressing in kinds)
+
+
+# Their index has one axis for each of the array's.
+ALONG = addressed(Addressing.GATHER, Addressing.ALONG)

@@ -259,10 +259,10 @@ def spread(x: Array, shape: Shape) -> Array:
     return taken(stretched(x.shape, shape), x)
 
 
-def reweighted(x: Array, weight: Data | float = 1.0, error: Data | float = 0.0) -> Array:
-    """`x`, with the gradient through each element scaled, or (`error=inf`) not compared."""
+def reweighted(x: Array, error: Data | float = 0.0) -> Array:
+    """A copy of `x`. The gradient through each element may be off by `error`, which can be inf."""
     every = np.arange(x.size)
-    return Array(x.data, [Edge(x, every, every, weight, error)], x.choices, x.slack)
+    return Array(x.data, [Edge(x, every, every, 1.0, error)], x.choices, x.slack)
 
 
 def definite(value: Any) -> Any:

@@ -6,11 +6,12 @@ and a write is its inverse, so one function serves both. NOWHERE marks an index 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from gatherdiff.language.operations import Addressing
 from gatherdiff.oracle.arrays import (
     Data,
     Invalid,
@@ -198,3 +199,22 @@ def by_mask(shape: Shape, mask: Any) -> Data:
     chosen = data if data.shape == both else np.broadcast_to(data, both)
     result: Data = stretched(shape, both)[chosen]
     return result
+
+
+def of(addressing: Addressing | None, given: Mapping[str, Any]) -> Data:
+    """For a call with these arguments."""
+    shape, mode, batch_dims = given["x"].shape, given["mode"], given.get("batch_dims", 0)
+    assert addressing is not None
+    match addressing:
+        case Addressing.KEY:
+            return by_key(shape, given["key"], mode)
+        case Addressing.GATHER:
+            return by_gather(shape, given["axis"], given["index"], mode)
+        case Addressing.ALONG:
+            return along_axis(shape, given["index"], given["axis"], mode)
+        case Addressing.TAKE:
+            return by_take(shape, given["index"], given["axis"], batch_dims, mode)
+        case Addressing.COORDINATES:
+            return by_coordinates(shape, given["index"], batch_dims, mode)
+        case Addressing.MASK:
+            return by_mask(shape, given["mask"])

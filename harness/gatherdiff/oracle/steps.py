@@ -11,40 +11,18 @@ from gatherdiff.language.operations import ARITHMETIC, COMPARISONS, OPERATIONS
 from gatherdiff.oracle import arithmetic, glue, positions, reads, views, writes
 from gatherdiff.oracle.arrays import Data
 
+# A definition is the function that has its operation's name, but for those listed after them.
 _DEFINITIONS: dict[str, Callable[..., Any]] = {
-    "arange": glue.arange,
-    "array": glue.array,
-    "zeros": glue.zeros,
-    "getitem": reads.getitem,
-    "gather": reads.gather,
-    "take_along_axis": reads.take_along_axis,
-    "take": reads.take,
-    "gather_nd": reads.gather_nd,
-    "masked_select": reads.masked_select,
-    "setitem": writes.setitem,
-    "at": writes.at,
-    "scatter": writes.scatter,
-    "put_along_axis": writes.put_along_axis,
-    "put": writes.put,
-    "scatter_nd": writes.scatter_nd,
-    "masked_fill": writes.masked_fill,
-    "masked_scatter": writes.masked_scatter,
-    "reshape": glue.reshape,
-    "transpose": glue.transpose,
-    "expand_dims": glue.expand_dims,
-    "squeeze": glue.squeeze,
-    "broadcast_to": glue.broadcast_to,
-    "concat": glue.concat,
-    "flip": glue.flip,
+    **{
+        op: getattr(module, op)
+        for module in (glue, reads, writes)
+        for op in OPERATIONS
+        if hasattr(module, op)
+    },
     "sum": glue.total,
-    "copy": glue.copy,
-    "base": views.base,
-    "astype": glue.astype,
     "zeros_like": glue.full_like,
-    "full_like": glue.full_like,
+    "base": views.base,
     "where": arithmetic.where,
-    "iota": glue.iota,
-    "size": glue.size,
     **{op: partial(arithmetic.arithmetic, op) for op in ARITHMETIC},
     **{op: partial(arithmetic.compare, op) for op in COMPARISONS},
 }
@@ -92,6 +70,14 @@ class Step:
         """What a write writes, whether its parameter is `v` or `src`."""
         return self.arguments.get("v", self.arguments.get("src"))
 
+    @property
+    def indexes(self) -> bool:
+        """Whether it is a read or a write."""
+        return "via" in self.arguments
+
+    def with_value(self, value: Any) -> "Step":
+        return self.but(**{"v" if "v" in self.arguments else "src": value})
+
     def but(self, **changes: Any) -> "Step":
         return Step(self.op, self.arguments | changes)
 
@@ -102,19 +88,4 @@ class Step:
 
     def positions(self) -> Data:
         """The elements of `x` that an indexing step addresses, in the shape of the read."""
-        shape, mode = self.x.shape, self.mode
-        match self.op:
-            case "getitem" | "setitem" | "at":
-                return positions.by_key(shape, self.key, mode)
-            case "gather" | "scatter":
-                return positions.by_gather(shape, self.axis, self.index, mode)
-            case "take_along_axis" | "put_along_axis":
-                return positions.along_axis(shape, self.index, self.axis, mode)
-            case "take" | "put":
-                batch_dims = self.get("batch_dims") or 0
-                return positions.by_take(shape, self.index, self.axis, batch_dims, mode)
-            case "gather_nd" | "scatter_nd":
-                return positions.by_coordinates(
-                    shape, self.index, self.get("batch_dims") or 0, mode
-                )
-        return positions.by_mask(shape, self.mask)
+        return positions.of(OPERATIONS[self.op].addressing, self.arguments)

@@ -39,7 +39,7 @@ class Job:
     def spellings(self) -> tuple[str, ...]:
         """Of its reads and writes, and of other calls that are not in their plain form."""
         pairs = zip(self.expected.steps, self.lowered.spellings, strict=True)
-        return tuple(s.name for step, s in pairs if s and (s.variant or "via" in step.arguments))
+        return tuple(s.name for step, s in pairs if s and (s.variant or step.indexes))
 
     @property
     def label(self) -> tuple[str, ...]:

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from gatherdiff.language.operations import ALONG
 from gatherdiff.oracle.arrays import Array, Data, Invalid, Shape
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Part, Role, index_data
 from gatherdiff.oracle.positions import signed
 from gatherdiff.oracle.steps import Step
-
-ALONG = ("gather", "scatter", "take_along_axis", "put_along_axis")
 
 
 def data_of(given: Any) -> Data:
@@ -31,10 +30,6 @@ def like(given: Any, data: Any) -> Any:
 def with_key(step: Step, parts: Sequence[Any]) -> Step:
     bare = len(parts) == 1 and not (isinstance(step.key, tuple) and len(step.key) == 1)
     return step.but(key=parts[0] if bare else tuple(parts))
-
-
-def with_value(step: Step, value: Any) -> Step:
-    return step.but(**{"v" if "v" in step.arguments else "src": value})
 
 
 def indexed_axis(step: Step) -> int | None:
@@ -78,7 +73,7 @@ def fitted(old: Step, new: Step, tail: bool = False) -> Step:
     elif len(before) == len(after) + 1:
         at = next((k for k, n in enumerate(after) if before[k] != n), len(after))
         rest = first_along(value, at + value.ndim - len(before), -tail)
-        return with_value(new, sized(rest, after) if value.shape == before else rest)
+        return new.with_value(sized(rest, after) if value.shape == before else rest)
     elif value.shape == before:
         shape = after
     elif len(before) == len(after):
@@ -86,7 +81,7 @@ def fitted(old: Step, new: Step, tail: bool = False) -> Step:
         shape = (*value.shape[: -len(before)], *[_follow(*sizes) for sizes in ends][::-1])
     else:
         shape = (1,) * min(value.ndim, len(after))
-    return with_value(new, sized(value, shape, tail))
+    return new.with_value(sized(value, shape, tail))
 
 
 def _follow(size: int, old: int, new: int) -> int:
@@ -162,7 +157,7 @@ def in_line(step: Step, change: Callable[[Any], Any]) -> Step:
     """Change the index, and a value that lines up with it element by element."""
     value, new = step.value, step.but(index=change(step.index))
     lined_up = isinstance(value, Array) and value.shape == index_data(step.index).shape
-    return with_value(new, change(value)) if lined_up else new
+    return new.with_value(change(value)) if lined_up else new
 
 
 def first_along(given: Any, axis: int, position: int = 0) -> Any:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from gatherdiff.language.operations import ALONG
 from gatherdiff.oracle import glue
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import indices, key_parts, reindexed
 from gatherdiff.oracle.keys import Role, as_tuple, index_data
 from gatherdiff.oracle.steps import Step
 from gatherdiff.triage.resizing import (
-    ALONG,
     data_of,
     first_along,
     fitted,
@@ -21,7 +21,6 @@ from gatherdiff.triage.resizing import (
     map_indices,
     resized,
     with_key,
-    with_value,
     without_axis,
 )
 
@@ -138,9 +137,9 @@ def _sparser_masks(step: Step) -> Iterator[Step]:
 def _smaller_values(step: Step) -> Iterator[Step]:
     if isinstance(value := step.value, Array):
         for axis, size in enumerate(value.shape):
-            yield with_value(step, first_along(value, axis))
+            yield step.with_value(first_along(value, axis))
             for kept, _ in _halves(size, 1):
-                yield with_value(step, Array(np.take(value.data, kept, axis)))
+                yield step.with_value(Array(np.take(value.data, kept, axis)))
 
 
 def _plainer_numbers(step: Step) -> Iterator[Step]:
@@ -148,7 +147,7 @@ def _plainer_numbers(step: Step) -> Iterator[Step]:
         for start in (0, 1):
             yield step.but(x=glue.arange(step.x.shape, step.x.dtype, start))
     if isinstance(value := step.value, Array) and value.dtype != "bool":
-        yield with_value(step, glue.arange(value.shape, value.dtype, 10))
+        yield step.with_value(glue.arange(value.shape, value.dtype, 10))
     yield reindexed(step, lambda values, size: np.where(values < 0, -1, 0))
     yield reindexed(step, lambda values, size: np.clip(values, -size - 1, size))
 

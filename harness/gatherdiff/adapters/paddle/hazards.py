@@ -19,7 +19,7 @@ def may_corrupt(expected: Expected) -> bool:
     if expected.output is None:
         return True
     empty = any(isinstance(result, Array) and not result.size for result in expected.results)
-    return empty or any(_hazardous(step) for step in expected.steps if "via" in step.arguments)
+    return empty or any(_hazardous(step) for step in expected.steps if step.indexes)
 
 
 def _hazardous(step: Step) -> bool:

@@ -7,7 +7,7 @@ from gatherdiff.language import dtypes
 from gatherdiff.oracle.arithmetic import cast
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.steps import Step
-from gatherdiff.triage.resizing import index_arrays, map_indices, with_value
+from gatherdiff.triage.resizing import index_arrays, map_indices
 
 _Feature = Callable[[Step], Iterator[Step]]
 
@@ -21,15 +21,15 @@ def _array_in(names: Collection[str], plainer: str) -> _Feature:
         if step.x.dtype in names:
             new, value = step.but(x=_as(step.x, plainer)), step.value
             if isinstance(value, Array) and value.dtype == step.x.dtype:
-                new = with_value(new, _as(value, plainer))
-            yield with_value(new, value.real) if isinstance(value, complex) else new
+                new = new.with_value(_as(value, plainer))
+            yield new.with_value(value.real) if isinstance(value, complex) else new
 
     return feature
 
 
 def _other_value(step: Step) -> Iterator[Step]:
     if isinstance(step.value, Array) and step.value.dtype != step.x.dtype:
-        yield with_value(step, _as(step.value, step.x.dtype))
+        yield step.with_value(_as(step.value, step.x.dtype))
 
 
 def _index_in(names: Collection[str], plainer: str) -> _Feature:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from gatherdiff.language.operations import ALONG
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import reindexed
 from gatherdiff.oracle.keys import index_data
 from gatherdiff.oracle.steps import Step
-from gatherdiff.triage.resizing import ALONG, indexed_axis, like, resized, with_value, without_axis
+from gatherdiff.triage.resizing import indexed_axis, like, resized, without_axis
 
 
 def _reduces(step: Step) -> Iterator[Step]:
@@ -76,7 +77,7 @@ def _later_axis(step: Step) -> Iterator[Step | None]:
     if step.op in ALONG and (data := index_data(step.index)).ndim == step.x.ndim:
         new = new.but(index=like(step.index, np.moveaxis(data, axis, 0).copy()))
     if isinstance(step.value, Array) and step.value.ndim == step.x.ndim:
-        new = with_value(new, Array(np.moveaxis(step.value.data, axis, 0).copy()))
+        new = new.with_value(Array(np.moveaxis(step.value.data, axis, 0).copy()))
     yield None if step.get("batch_dims") else new
 
 

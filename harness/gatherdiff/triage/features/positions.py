@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from gatherdiff.language.operations import ALONG
 from gatherdiff.oracle.arrays import Array, Data
 from gatherdiff.oracle.indices import indices, key_parts, reindexed, repeats
 from gatherdiff.oracle.keys import Role, as_tuple, index_data
 from gatherdiff.oracle.steps import Step
 from gatherdiff.triage.resizing import (
-    ALONG,
     fitted,
     index_arrays,
     indexed_axis,

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from gatherdiff.language.operations import ALONG
 from gatherdiff.oracle.arrays import Array, broadcast_shape, numbered
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role, as_tuple, index_data
 from gatherdiff.oracle.steps import Step
 from gatherdiff.triage.resizing import (
-    ALONG,
     fitted,
     index_arrays,
     indexed_axis,
@@ -84,7 +84,7 @@ def _addresses_nothing(step: Step) -> bool:
 def _empty(step: Step) -> Iterator[Step]:
     if not step.x.size or _addresses_nothing(step):
         grown = _each_axis(step, lambda size: size == 0, 2)
-        yield fitted(grown, _selecting(grown)) if "via" in step.arguments else grown
+        yield fitted(grown, _selecting(grown)) if step.indexes else grown
 
 
 def _empty_array(step: Step) -> Iterator[Step]:

@@ -7,7 +7,7 @@ import numpy as np
 from gatherdiff.oracle.arithmetic import cast, shape_of
 from gatherdiff.oracle.arrays import Array, Data, Shape
 from gatherdiff.oracle.steps import Step
-from gatherdiff.triage.resizing import like, sized, with_value
+from gatherdiff.triage.resizing import like, sized
 
 
 def _array(step: Step) -> Array:
@@ -19,21 +19,21 @@ def _onto(step: Step) -> Shape:
 
 
 def _literal(step: Step) -> Iterator[Step]:
-    if "via" in step.arguments and step.value is not None and not isinstance(step.value, Array):
-        yield with_value(step, _array(step))
-        yield with_value(step, sized(_array(step), _onto(step)))
+    if step.indexes and step.value is not None and not isinstance(step.value, Array):
+        yield step.with_value(_array(step))
+        yield step.with_value(sized(_array(step), _onto(step)))
 
 
 def _other_shape(step: Step) -> Iterator[Step]:
-    if "via" in step.arguments and step.value is not None and shape_of(step.value) != _onto(step):
-        yield with_value(step, sized(_array(step), _onto(step)))
+    if step.indexes and step.value is not None and shape_of(step.value) != _onto(step):
+        yield step.with_value(sized(_array(step), _onto(step)))
 
 
 def _extra_axes(step: Step) -> Iterator[Step]:
     if isinstance(step.value, Array) and step.value.ndim > len(onto := _onto(step)):
         flat = step.op == "masked_scatter"
         shape = (step.value.size,) if flat else step.value.shape[step.value.ndim - len(onto) :]
-        yield with_value(step, sized(step.value, shape))
+        yield step.with_value(sized(step.value, shape))
 
 
 def _numbers(find: Callable[[Step, Data], Data]) -> Callable[[Step], Iterator[Step]]:
@@ -41,7 +41,7 @@ def _numbers(find: Callable[[Step, Data], Data]) -> Callable[[Step], Iterator[St
 
     def feature(step: Step) -> Iterator[Step]:
         new = step
-        for name in ("x", "v", "src") if "via" in step.arguments else ():
+        for name in ("x", "v", "src") if step.indexes else ():
             given = step.get(name)
             if given is None or step.x.dtype == "bool":
                 continue
@@ -72,9 +72,8 @@ def _ties(step: Step) -> Iterator[Step]:
         both = np.concatenate([old, new])
         ranks = np.where(np.isfinite(both), both.argsort(kind="stable").argsort() + 1, both)
         x, v = np.split(ranks.astype(step.x.data.dtype), [old.size])
-        yield with_value(
-            step.but(x=Array(x.reshape(step.x.shape))), like(step.value, v.reshape(value.shape))
-        )
+        ranked = step.but(x=Array(x.reshape(step.x.shape)))
+        yield ranked.with_value(like(step.value, v.reshape(value.shape)))
 
 
 FEATURES: dict[str, Callable[[Step], Iterator[Step]]] = {

@@ -63,7 +63,7 @@ def _ties_with_fill(step: Step) -> Step | None:
     if step.reduce not in ("min", "max") or not value.tracked or value.data.all():
         return None
     unsure = reweighted(value, error=np.where(value.data.ravel() == 0, math.inf, 0.0))
-    return step.but(**{"src" if step.op == "scatter" else "v": unsure})
+    return step.with_value(unsure)
 
 
 def _clamped(step: Step) -> Step | None:

@@ -44,8 +44,7 @@ def _wraps_negative(step: Step) -> Step | None:
     if dtype not in dtypes.UNSIGNED or type(value) is not int or step.get("operator"):
         return None
     span = int(np.iinfo(dtype).max) + 1
-    name = "src" if step.op == "scatter" else "v"
-    return step.but(**{name: value + span}) if -span < value < 0 else None
+    return step.with_value(value + span) if -span < value < 0 else None
 
 
 def _overflows(step: Step) -> bool:
