@@ -28,6 +28,10 @@ def _value_exceeds_index(step: Step) -> bool:
     return broadcast_shape(shape_of(step.v), index) != index
 
 
+def _value_has_extra_axes(step: Step) -> bool:
+    return conditions.is_valid(step) and len(shape_of(step.v)) > step.positions().ndim
+
+
 def _fills_by_where(step: Step) -> Step | None:
     mask = shape_of(step.mask)
     if not shape_of(step.v) and broadcast_shape(mask, step.x.shape) == step.x.shape:
@@ -79,6 +83,14 @@ RULES = (
             'x = arange((2, 2), "float32")\n'
             'out = put_along_axis(x, array([[0]], "int64"), array([[7], [8]], "float32"), 1)'
         ),
+        promised=False,
+    ),
+    Rule(
+        title="A value must broadcast to its place. NumPy also drops its leading axes of size 1.",
+        on=("setitem", "at"),
+        decide=_value_has_extra_axes,
+        link=links.AT,
+        example='x = arange((2,), "float32")\nx[:] = array([[7, 8]], "float32")',
         promised=False,
     ),
     Rule(

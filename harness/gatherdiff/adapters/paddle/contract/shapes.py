@@ -22,7 +22,7 @@ def _many_axes(step: Step) -> bool:
     added = sum(not part.span and part.role is not Role.ELLIPSIS for part in key_parts(step))
     ranks = [each.ndim for each in conditions.arrays(step)]
     ranks += [step.x.ndim + added + (step.op == "expand_dims"), len(step.get("shape") or ())]
-    if "key" in step.arguments and conditions.is_valid(step):
+    if ("key" in step.arguments or step.op == "gather_nd") and conditions.is_valid(step):
         ranks.append(step.positions().ndim)
     return bool(max(ranks) > _MOST_AXES)
 
@@ -70,7 +70,7 @@ RESTRICTIONS = (
         title="Subscripts, and whatever broadcasts or adds an axis, may refuse more than six axes.",
         on=(
             *("getitem", "setitem", "take_along_axis", "put_along_axis", *conditions.MASKED),
-            *("at/index_put", "put/index_fill", "broadcast_to", "expand_dims"),
+            *("gather_nd", "at/index_put", "put/index_fill", "broadcast_to", "expand_dims"),
         ),
         decide=_many_axes,
         link=links.api("broadcast_to"),
