@@ -1,6 +1,15 @@
-import pytest
+from dataclasses import replace
 
+import numpy as np
+import pytest
+from packaging.version import Version
+
+from gatherdiff.adapters import registry
+from gatherdiff.adapters.adapter import Build
+from gatherdiff.adapters.lowering import Unsupported, literal, lower
+from gatherdiff.judge.trials import Subject
 from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
 
 pytestmark = pytest.mark.framework
@@ -88,3 +97,19 @@ def test_statements_after_an_invalid_one_are_still_printed(trials):
     )[:1]
     assert trial.verdict is Verdict.DOCUMENTED
     assert trial.outcome.values.tolist() == [1, 3, 3]
+
+
+def test_a_write_is_unsupported_where_nothing_spells_its_copy():
+    torch = registry.load("torch")
+    natives = frozenset(each.native for each in torch.spellings if each.op != "copy")
+    adapter = replace(torch, spellings=tuple(it for it in torch.spellings if it.op != "copy"))
+    subject = Subject.of(parse(X + "x[0] = 5"))
+    with pytest.raises(Unsupported, match="copy"):
+        lower(subject.program, subject.expected, Build(adapter, "eager", Version("2.13"), natives))
+
+
+@pytest.mark.parametrize("imaginary", [np.nan, np.inf, -np.inf, 2.0])
+def test_a_literal_gives_its_value_back(imaginary):
+    values = [[complex(np.nan, imaginary), complex(0, imaginary)], [1j, complex(-np.inf, 0)]]
+    back = np.array(eval(literal(values), {"np": np}))
+    np.testing.assert_array_equal(back.view(float), np.array(values).view(float))

@@ -104,3 +104,6 @@ def test_the_statuses_of_check(tmp_path):
     assert [status(*broken), status(*broken, "--git-bisect")] == [3, 125]
     assert status("--target", "troch", "--git-bisect") == 128
     assert [status("-t", "numpy", "--expect", it) for it in ("agrees", "crash", "no")] == [0, 1, 2]
+    lacking = "check", "-c", 'x = arange((2,), "bfloat16")', "-t", "numpy", "--git-bisect"
+    verdicts = "agrees", "unsupported"
+    assert [gatherdiff(*lacking, "--expect", it).returncode for it in verdicts] == [125, 0]

@@ -129,13 +129,25 @@ def _expresses(spelling: Spelling, step: Step) -> bool:
         return False
 
 
+def copied(code: str, build: Build) -> str:
+    if "copy" not in build.spellings:
+        raise Unsupported("nothing spells copy, which a write in place needs")
+    return str(build.spellings["copy"][0].form).format(x=code)
+
+
 def literal(value: object) -> str:
     if value is None or type(value) is int:
         return repr(value)
     text = printer.literal(value)
-    return (
-        text if isinstance(value, str) else text.replace("nan", "np.nan").replace("inf", "np.inf")
-    )
+    if isinstance(value, str):
+        return text
+    # Python can print such a number, but has no literal for it.
+    if "nanj" in text or "infj" in text:
+        if isinstance(value, complex):
+            return f"complex({literal(value.real)}, {literal(value.imag)})"
+        assert isinstance(value, list)
+        return f"[{', '.join(map(literal, value))}]"
+    return text.replace("nan", "np.nan").replace("inf", "np.inf")
 
 
 def data(step: Step) -> str:
@@ -252,7 +264,7 @@ class _Printer:
             return self.build.mode.tensor(step.dtype, False).format(data=data(step))
         if number in self.views.first_view.values():
             # A copy keeps the writes to this view from every other name.
-            self.body.append(f"base{number}_ = {self.copy(fields['x'])}")
+            self.body.append(f"base{number}_ = {copied(fields['x'], self.build)}")
             fields["x"] = f"base{number}_"
         if (first := self.views.first_view.get(number)) is not None:
             fields["x"] = f"base{first}_"
@@ -281,12 +293,7 @@ class _Printer:
         while copies.apart and (fields["x"] == name or fields["x"] in self.taken):
             fields["x"] += "_new"
         if copies.array:
-            self.body.append(f"{fields['x']} = {self.copy(name)}")
+            self.body.append(f"{fields['x']} = {copied(name, self.build)}")
         if copies.value:
-            fields["v"] = self.copy(fields["v"])
+            fields["v"] = copied(fields["v"], self.build)
         return f"; {name} = {fields['x']}" if copies.apart else ""
-
-    def copy(self, code: str) -> str:
-        form = self.build.spellings["copy"][0].form
-        assert isinstance(form, str)
-        return form.format(x=code)

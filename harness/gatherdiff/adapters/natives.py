@@ -7,7 +7,7 @@ from gatherdiff.language.operations import OPERATIONS
 def hint_for(name: str) -> str | None:
     """None unless some built-in framework has a read or a write of that name."""
     found: dict[str, list[str]] = {}
-    for adapter in map(registry.load, ("torch", "paddle", "tensorflow", "jax")):
+    for adapter in map(registry.load, registry.FRAMEWORKS):
         for op in {each.op for each in adapter.spellings if each.via == name}:
             if OPERATIONS[op].indexes:
                 found.setdefault(op, []).append(adapter.title)

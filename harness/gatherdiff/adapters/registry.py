@@ -11,11 +11,20 @@ from gatherdiff.language.source import nearest
 _GROUP = "gatherdiff.adapters"
 # With a module's name after it, this names a target that needs no entry point.
 ARRAY_API = "array-api."
+# The targets of a run that names none.
+FRAMEWORKS = ("torch", "paddle", "tensorflow", "jax")
 
 
 @cache
 def names() -> list[str]:
     return sorted(entry_points(group=_GROUP).names)
+
+
+def built_in() -> list[Adapter]:
+    """The frameworks first."""
+    points = entry_points(group=_GROUP)
+    own = {each.name for each in points if each.module.startswith("gatherdiff.")}
+    return [load(name) for name in (*FRAMEWORKS, *sorted(own.difference(FRAMEWORKS)))]
 
 
 @cache

@@ -46,7 +46,7 @@ class Spelling:
     """Source with a field for each argument: `{x}`, `{index}`, `{axis}`.
 
     `{key}` is what stands between brackets, `{parts}` the key as a tuple, and `{sign}` the
-    operator of a `+=`. A field is safe before a dot.
+    operator of a `+=`. `{x}`, `{v}`, `{a}` and `{b}` are safe before a dot.
 
     Lines before the last are statements that run first, and the names that they set end in `_`.
     """

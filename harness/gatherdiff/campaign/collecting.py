@@ -71,6 +71,7 @@ def target_result(
         caveat=target.build.mode.caveat,
         support=lane.support.cells(),
         draws=lane.tally.draws,
+        gpu=target.build.mode.gpu,
     )
 
 

@@ -65,6 +65,7 @@ class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     support: list[Cell] = []
     # Further sets of indices and data that went through programs which were already compiled.
     draws: int = 0
+    gpu: bool = False
 
 
 class Example(msgspec.Struct, frozen=True, kw_only=True):

@@ -71,11 +71,11 @@ def check(
     except GatherdiffError as error:
         error.status = status if bisecting else error.status
         raise
-    if expect is not None:
-        raise typer.Exit(int(verdicts != {expect.lower()}))
+    if expect is not None and verdicts == {expect.lower()}:
+        raise typer.Exit(0)
     if bisecting and verdicts == {Verdict.UNSUPPORTED}:
         raise typer.Exit(_SKIP)
-    raise typer.Exit(int(any(verdict.is_finding for verdict in verdicts)))
+    raise typer.Exit(int(expect is not None or any(verdict.is_finding for verdict in verdicts)))
 
 
 def _under_git_bisect() -> bool:

@@ -26,7 +26,8 @@ def run(
     ] = False,
     only: options.Only = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Workers at once. [default: the cores]")
+        int | None,
+        typer.Option(min=1, metavar="N", help="Workers at once. [default: the cores, up to 8]"),
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Spread the run over this Dask cluster.")

@@ -10,7 +10,6 @@ from gatherdiff.adapters import registry
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.files import read_cases, shipped_cases
 from gatherdiff.language.program import Program
-from gatherdiff.report.differences import ORDER
 from gatherdiff.report.text import inline
 from gatherdiff.triage.known import Listing, listings, source_of
 
@@ -58,8 +57,8 @@ def page() -> str:
 
 def _bugs(cases: Sequence[Program]) -> list[_Bug]:
     by_source: dict[str, list[_Bug]] = {}
-    for framework in ORDER:
-        for bug in _failing(cases, framework):
+    for adapter in registry.built_in():
+        for bug in _failing(cases, adapter.name):
             by_source.setdefault(source_of(bug.case), []).append(bug)
     return [min(alike, key=_lead) for alike in by_source.values()]
 

@@ -16,14 +16,10 @@ The examples are in [the program language](language.md). To see one side by side
 source, run `gatherdiff check -c '...' --target torch --target jax`.
 
 `python -m gatherdiff.report.differences` writes this page from the contracts."""
-ORDER = (
-    *("torch", "paddle", "tensorflow", "jax", "numpy"),
-    *("onnxruntime", "openvino", "torch-tensorrt", "pytorch-to-returnn", "returnn"),
-)
 
 
 def page() -> str:
-    adapters = [registry.load(name) for name in ORDER]
+    adapters = registry.built_in()
     contents = " · ".join(f"[{each.title}](#{_anchor(each.title)})" for each in adapters)
     sections = [_INTRODUCTION, contents]
     for adapter in adapters:

@@ -24,7 +24,7 @@ def upstream_report(run: Run, finding: Finding) -> str:
         f"{target.name} {target.version}{mode}",
         *[f"Source framework {target.source_version}"] * bool(target.source_version),
         f"Python {target.python}, NumPy {target.numpy}",
-        f"{run.platform}, CPU",
+        f"{run.platform}, {'GPU' if target.gpu else 'CPU'}",
     )
     other = [f"{each.version}: {each.verdict}" for each in finding.releases]
     basis = [f"- {inline(title)} <{link}>" for title, link in finding.rules]

@@ -7,7 +7,6 @@ sound record is unfinished, whatever else it holds.
 import os
 import re
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -46,7 +45,7 @@ class Environment:
 
     @property
     def python(self) -> Path:
-        return self.folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+        return self.folder / "bin/python"
 
     def record(self) -> Record | None:
         """None unless the build finished, and its interpreter and framework are still there."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from gatherdiff.adapters.adapter import Build, Driver
 from gatherdiff.adapters.contract import Promise, promise
 from gatherdiff.adapters.invocation import Argument, Invocation
-from gatherdiff.adapters.lowering import Lowered, Unsupported, lower
+from gatherdiff.adapters.lowering import Lowered, Unsupported, copied, lower
 from gatherdiff.generate.companions import companion, free_axes
 from gatherdiff.language.program import Calling, Program
 from gatherdiff.oracle.arrays import Array
@@ -109,7 +109,9 @@ class Job:
     def _passing(self, driver: Driver) -> str:
         arguments, holder = self.invocation.arguments, self.lowered.holder
         # A leaf that wants a gradient cannot be written to, so the caller passes a copy.
-        lines = [f"{a.passed} = {self._copy(a.name)}" for a in arguments if a.passed != a.name]
+        lines = [
+            f"{a.passed} = {copied(a.name, self.build)}" for a in arguments if a.passed != a.name
+        ]
         lines.append(_written(driver, self.invocation))
         if holder is not None:
             lines.append(f"out = {self._argument(holder).passed}")
@@ -132,7 +134,7 @@ class Job:
             read = [s.axis for s in self.expected.steps if s.op == "size" and s.x is array]
             dynamic |= {axis for axis in range(array.ndim) if {axis, axis - array.ndim} & {*read}}
         if name in self.calling.in_place:
-            passed, other = f"{parameter}_own_", self._copy(other)
+            passed, other = f"{parameter}_own_", copied(other, self.build)
         floating, shared = name in self.floating, name in self.calling.shared
         declares = self.build.mode.declares_axes
         return Argument(
@@ -146,9 +148,6 @@ class Job:
             shared,
             free_axes(self.program, name, array, self.alike) if declares else (),
         )
-
-    def _copy(self, code: str) -> str:
-        return str(self.build.spellings["copy"][0].form).format(x=code)
 
     def alike(self, other: Program, expected: Expected) -> bool:
         """Whether the same source runs another program, under the same rules of the contract."""

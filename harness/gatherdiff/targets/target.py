@@ -16,14 +16,13 @@ from gatherdiff.targets.process import StartError, Worker
 from gatherdiff.targets.spec import parse_spec
 
 DEFAULT_MEMORY = 4 * 2**30
-_FRAMEWORKS = ("torch", "paddle", "tensorflow", "jax")
 
 
 def default_specs() -> Sequence[str]:
     """The frameworks that are installed, or else the newest of all four."""
     return [
-        name for name in _FRAMEWORKS if is_installed(registry.load(name).releases)
-    ] or _FRAMEWORKS
+        name for name in registry.FRAMEWORKS if is_installed(registry.load(name).releases)
+    ] or registry.FRAMEWORKS
 
 
 def release_spec(name: str, version: object, mode: str) -> str:

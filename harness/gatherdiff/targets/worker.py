@@ -101,7 +101,7 @@ class Runner:
         try:
             reply["mutated"] = self.mutated(job["inputs"], [scope[name] for name in names])
         except Exception as error:
-            reply.setdefault("error", describe(error).get("error"))
+            reply = {**describe(error), **reply}
         return reply
 
     def defined(self, source: str, file: str) -> dict[str, Any]:
@@ -205,8 +205,10 @@ class Graph:
             if job["w"]:
                 reply["grads"] = self.runner.gradients(inputs, grads)
         except Exception as error:
+            if "fault" in describe(error):
+                raise
             # A sparse gradient is only checked when it is made dense.
-            reply["error"] = describe(error).get("error")
+            reply["error"] = describe(error)["error"]
         return reply
 
 

@@ -4,11 +4,8 @@ import platform
 
 from gatherdiff.adapters.releases import Releases
 
-# The smaller CPU-only distribution is built for x86-64 Linux and Windows alone.
-_HAS_CPU_WHEELS = (platform.system(), platform.machine()) in {
-    ("Linux", "x86_64"),
-    ("Windows", "AMD64"),
-}
+# The smaller CPU-only distribution is not built for ARM or macOS.
+_HAS_CPU_WHEELS = (platform.system(), platform.machine()) == ("Linux", "x86_64")
 
 RELEASES = Releases(
     module="tensorflow",
