@@ -191,13 +191,14 @@ class CaseTest(_Test):
         if verdict is Verdict.UNSUPPORTED:
             pytest.skip(f"{self._spec} has no spelling for this program")
         # Between a failing and a clean release, a pass is in order too.
-        if issue and (verdict in issue.verdicts or (issue.due and result.ok)):
+        erratic = issue is not None and issue.erratic
+        if issue and (erratic or verdict in issue.verdicts or (issue.due and result.ok)):
             sources = [known.source_of(self._case)]
         else:
             sources = [] if result.ok else self._setup.checker(self._spec).known(result)
         if sources:
             reason = printable(f"known issue: {', '.join(sources)}")
-            self.add_marker(pytest.mark.xfail(reason=reason, strict=True))
+            self.add_marker(pytest.mark.xfail(reason=reason, strict=not erratic))
         if not result.ok:
             raise _Failure(f"{verdict} on {self._spec}\n{result}")
 

@@ -105,3 +105,23 @@ def test_a_documented_refusal_that_goes_away_is_a_change(trials):
     assert (old.verdict, new.verdict) == ("documented", "agrees")
     assert change(old, new) is ChangeKind.NOW_ACCEPTS
     assert change(new, old) is ChangeKind.NOW_REJECTS
+
+
+def test_what_the_heap_decides_is_no_change(altered, trials):
+    def hazardous(trial):
+        return replace(trial, job=replace(trial.job, hazardous=True))
+
+    text = X + "out = x[1:]"
+    right, wrong = altered(text), altered(text, values=np.zeros(2))
+    crashed = altered(text, outcome=Outcome(death="crash"))
+    assert change(wrong, crashed) is ChangeKind.NOW_REJECTS
+    assert change(hazardous(wrong), hazardous(crashed)) is None
+    assert change(hazardous(right), hazardous(crashed)) is ChangeKind.REGRESSION
+
+    text = X + 'out = gather(x, 0, array([1, 0], "int8"), via="take_along_axis")'
+    (read,) = trials("paddle==3.3.1", text)
+    others = [
+        judged(read.subject, read.job, replace(read.outcome, values=values), read.job.build)
+        for values in (np.full(2, 7.0), np.full(2, 8.0), np.full(3, 8.0))
+    ]
+    assert [change(others[0], each) for each in others[1:]] == [None, ChangeKind.RESULT_CHANGED]

@@ -154,6 +154,12 @@ def test_a_known_issue_that_is_fixed_reaches_nowhere(planted):
     }
 
 
+def test_a_known_issue_that_comes_and_goes_is_not_fixed_by_a_pass(planted):
+    case = smaller_index("accepts in gather with index out of range\n# fails: torch==2.13.0 flaky")
+    results = planted("gather_skips_its_bounds_check", cases=[case], only=("gather",), programs=200)
+    assert {(f.verdict, f.status) for f in results.findings} == {("accepts", "known")}
+
+
 def test_a_flaky_failure_within_reach_hides_none_outside_it(planted):
     known = parse(f"""# fails: torch==2.13.0 accepts
     # also: flaky in gather with index other than int64

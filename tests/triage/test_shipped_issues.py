@@ -39,6 +39,8 @@ def test_each_case_does_what_its_header_says(target, spec):
             continue
         subject, started = Subject.of(case), target(spec)
         stray = case.origin.endswith(STRAY_READS) or started.adapter.may_corrupt(subject.expected)
+        if verdicts.get(spec) == "flaky":
+            continue
         if stray and spec in verdicts:
             strays[case.origin] = any(finding(subject, started) for _ in range(5))
         else:

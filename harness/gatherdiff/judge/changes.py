@@ -29,6 +29,9 @@ def change(old: Trial, new: Trial) -> ChangeKind | None:
         return None
     if old.subject.expected.undefined is not None:
         return None
+    # The heap decides whether a stray access kills the process, and what it reads.
+    if new.job.hazardous and old.verdict.is_finding and Verdict.CRASH in (old.verdict, new.verdict):
+        return None
     before, after = _progress(old), _progress(new)
     if before != after:
         return ChangeKind.NOW_ACCEPTS if after > before else ChangeKind.NOW_REJECTS
@@ -38,7 +41,12 @@ def change(old: Trial, new: Trial) -> ChangeKind | None:
     if allowed.output is not None and not old.verdict.is_finding:
         another_pick = mismatch(allowed, new.outcome) in (None, Verdict.REJECTS)
         return None if another_pick else ChangeKind.RESULT_CHANGED
-    return ChangeKind.RESULT_CHANGED
+    stray = new.job.hazardous and old.verdict is new.verdict is Verdict.UNDEFINED
+    return None if stray and _form(old) == _form(new) else ChangeKind.RESULT_CHANGED
+
+
+def _form(trial: Trial) -> tuple[object, ...]:
+    return np.shape(trial.outcome.values), trial.outcome.dtype
 
 
 def _progress(trial: Trial) -> int:

@@ -87,7 +87,7 @@ def _row(bug: _Bug) -> str:
     cells = (
         f"{adapter.title} {newest}",
         f"[{inline(case.header('title')[0])}](../cases/{Path(case.origin).name})",
-        ", ".join(modes),
+        ", ".join(dict.fromkeys(modes)),
         _versions(failing),
         _versions(clean),
         f"[reported upstream]({source})" if source.startswith("https:") else "no report found",

@@ -45,10 +45,11 @@ class Findings:
                 if listed or any(reach.holds(group) for reach in known.reaches(case)):
                     known.annotate(group, case)
                     shown = True
-        if shown:
+        if shown or (issue and issue.erratic):
             self.sorter.reaches += known.reaches(case)
             self._recognise(self.sorter.groups.values())
-        if issue and issue.due and not any(verdict.is_finding for verdict in verdicts):
+        passes = not any(verdict.is_finding for verdict in verdicts)
+        if issue and issue.due and passes and not issue.erratic:
             sighting = of_trial(trials[0])
             names = self._build.adapter.name, self._build.mode_name, issue.verdicts[0]
             # With nothing to reduce, the id has to come from the case itself.

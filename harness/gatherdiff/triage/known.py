@@ -59,6 +59,11 @@ class Issue:
     # Whether it is expected on this release, so that passing means that it was fixed.
     due: bool
 
+    @property
+    def erratic(self) -> bool:
+        """Whether it comes and goes, as with the heap, so that a pass proves nothing."""
+        return Verdict.FLAKY in self.verdicts
+
 
 def check_header(case: Program) -> None:
     """Raises UsageError for a line that would otherwise match nothing, silently."""

@@ -41,8 +41,12 @@ def _leading_ones_dropped(step: Step) -> Step | None:
     return conditions.drops_leading_ones(step)
 
 
-def _fills_from_an_array(step: Step) -> Array | None:
-    return conditions.fills_by_where(step) if isinstance(step.v, Array) and step.v.ndim else None
+def _fills_from_an_array(step: Step) -> Array | Ruling | None:
+    if not (isinstance(step.v, Array) and step.v.ndim):
+        return None
+    # A value of one element is taken for a scalar, whatever its axes.
+    lifts = step.v.size == 1 and step.v.ndim > step.x.ndim
+    return Ruling.ANYTHING if lifts else conditions.fills_by_where(step)
 
 
 def _zero_keeps_a_size(step: Step) -> Step | None:
