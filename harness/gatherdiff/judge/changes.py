@@ -46,7 +46,8 @@ def change(old: Trial, new: Trial) -> ChangeKind | None:
 
 
 def _form(trial: Trial) -> tuple[object, ...]:
-    return np.shape(trial.outcome.values), trial.outcome.dtype
+    values = trial.outcome.values
+    return None if values is None else values.shape, trial.outcome.dtype
 
 
 def _progress(trial: Trial) -> int:

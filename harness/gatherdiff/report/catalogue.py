@@ -16,7 +16,7 @@ from gatherdiff.triage.known import Listing, listings, source_of
 _INTRODUCTION = """\
 # Bugs in current releases
 
-These {count} known issues from `cases/` fail on the newest release in which any is known. Cases
+These {count} known issues from `cases/` fail on the release in the first column. Cases
 with one cause count once, under the worst harm among them. `gatherdiff check CASE --target SPEC`
 shows one with its native source. The judgments, and the searches of the trackers, are
 model-labelled.
@@ -31,6 +31,8 @@ _HARMS = {
     "Crashes and hangs": (Verdict.CRASH, Verdict.HANG),
     "Refusals": (Verdict.REJECTS,),
 }
+# Bugs count from these releases on. For any other adapter, from the newest that has one.
+_CURRENT = {"torch": "2.13.0", "paddle": "3.3.1", "tensorflow": "2.22.0", "jax": "0.10.2"}
 _WORST_FIRST = [verdict for verdicts in _HARMS.values() for verdict in verdicts]
 _HEAD = "| in | bug | modes | also fails on | clean on | upstream |\n|---|---|---|---|---|---|"
 
@@ -38,7 +40,8 @@ _HEAD = "| in | bug | modes | also fails on | clean on | upstream |\n|---|---|--
 @dataclass(frozen=True)
 class _Bug:
     case: Program
-    # The lines of its header that name the current release and a verdict.
+    release: Version
+    # The lines of its header that name that release and a verdict.
     current: list[Listing]
 
     @property
@@ -70,22 +73,24 @@ def _lead(bug: _Bug) -> tuple[int, int]:
 def _failing(cases: Sequence[Program], framework: str) -> Iterator[_Bug]:
     own = [(case, [it for it in listings(case) if it.framework == framework]) for case in cases]
     failing = [end for _, lines in own for it in lines if it.verdict for end in it.ends]
-    newest = max(failing, default=None)
+    floor = Version(_CURRENT.get(framework) or str(max(failing, default=0)))
     for case, lines in own:
-        if current := [each for each in lines if each.verdict and newest in each.ends]:
-            yield _Bug(case, current)
+        if since := [end for it in lines if it.verdict for end in it.ends if end >= floor]:
+            yield _Bug(
+                case, min(since), [it for it in lines if it.verdict and min(since) in it.ends]
+            )
 
 
 def _row(bug: _Bug) -> str:
     case, (first, *_) = bug.case, bug.current
-    adapter, newest = registry.load(first.framework), max(first.ends)
+    adapter, release = registry.load(first.framework), bug.release
     own = [each for each in listings(case) if each.framework == first.framework]
-    failing = {end for each in own if each.verdict for end in each.ends} - {newest}
-    clean = {end for each in own if not each.verdict for end in each.ends} - failing - {newest}
+    failing = {end for each in own if each.verdict for end in each.ends} - {release}
+    clean = {end for each in own if not each.verdict for end in each.ends} - failing - {release}
     modes = [adapter.default_mode if each.mode == "eager" else each.mode for each in bug.current]
     source = source_of(case)
     cells = (
-        f"{adapter.title} {newest}",
+        f"{adapter.title} {release}",
         f"[{inline(case.header('title')[0])}](../cases/{Path(case.origin).name})",
         ", ".join(dict.fromkeys(modes)),
         _versions(failing),
