@@ -57,6 +57,17 @@ def test_the_program_that_damages_the_process_is_blamed(planted, tmp_path):
     assert [subprocess.run([each, "-c", finding.script]).returncode for each in pythons] == [1, 0]
 
 
+def test_a_chain_is_blamed_for_a_shorter_victim_that_a_rule_bears_on(planted):
+    chain = GATHER.format("int32").replace("(x, 0", "(x[:][:][:][:], 0")
+    victim = 'x = arange((3,), "float32")\nout = gather(x, 0, array(2, "int64"))'
+    cases = [parse(chain), parse(victim)]
+    results = planted("int32_gather_damages_the_process", cases=cases)
+    assert results.targets[0].error is None
+    assert [f.trigger for f in results.findings] == [
+        ["damages the process", "index other than int64"]
+    ]
+
+
 def test_ids_do_not_depend_on_the_seed_and_findings_not_on_the_jobs(planted):
     names = "gather_skips_its_bounds_check", "gather_crashes_on_a_smaller_index"
     one, two, other = (

@@ -61,8 +61,8 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
 
 def _as_promised(whole: Sighting, number: int) -> list[Step]:
     """The call with the operands that it really gets, where a contract changes an earlier one."""
-    judgments = [trial.judgment for trial in whole.trials if trial.judgment.rules]
-    steps = [each.expected.steps[number] for each in judgments]
+    own = [trial.judgment for trial in whole.trials if trial.subject is whole.subject]
+    steps = [judgment.expected.steps[number] for judgment in own if judgment.rules]
     return [step for step in steps if not holds_missing(tuple(step.arguments.values()))]
 
 
