@@ -1,9 +1,13 @@
 """PyTorch's `script`, `trace` and `vmap`, on real releases."""
 
+from dataclasses import replace
+
 import pytest
 
+from gatherdiff.errors import RunError
 from gatherdiff.judge.trials import verdict_of
 from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.targets.target import Target
 
 pytestmark = pytest.mark.framework
 
@@ -65,3 +69,12 @@ def test_an_input_is_mapped_unless_it_is_shared(spec, trials):
 )
 def test_the_contract_excuses_no_real_bug(spec, text, verdict, trials):
     assert verdict_of(trials(spec, VECTOR + text)) == verdict
+
+
+def test_a_build_without_the_function_of_a_mode_says_so():
+    with Target(TRACE) as started:
+        (mode,) = started.adapter.modes["trace"]
+        modes = {"trace": (replace(mode, tuning="del torch.jit.trace"),)}
+        started.adapter = replace(started.adapter, modes=modes)
+        with pytest.raises(RunError, match=r"has no torch\.jit\.trace, so no mode trace"):
+            started.start()

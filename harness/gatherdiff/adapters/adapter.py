@@ -33,6 +33,9 @@ class Mode:
     versions: str = ""
     """The releases that it is for. The first mode of a name that fits is used."""
 
+    native: str = ""
+    """A name that the build must have, where a release may drop the whole mode."""
+
     imports: str
     """Runs once in a process that is then forked, so it must start no thread pool."""
 

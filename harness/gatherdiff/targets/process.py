@@ -111,13 +111,19 @@ class Worker:
             self.build = Build(adapter, mode, version, frozenset())
             self._control.send(mode_message(self.build.mode, memory))
             self._control.receive()
+            needed = self.build.mode.native
             natives = [
+                *filter(None, [needed]),
                 *{each.native for each in adapter.spellings},
                 *adapter.dtype_natives.values(),
             ]
             channel = self._channel()
             channel.send(("probe", natives, 0))
             present = frozenset(native for native in natives if channel.receive())
+            if needed and needed not in present:
+                raise RunError(
+                    f"{self._label}: release {version} has no {needed}, so no mode {mode}"
+                )
             self.build = Build(adapter, mode, version, present, *of_source)
 
     def run(self, jobs: Sequence[Job], patience: float = 1) -> list[Outcome]:

@@ -73,6 +73,7 @@ MODES = {
     "script": (
         replace(
             _JIT,
+            native="torch.jit.script",
             constant=constant,
             # The first call only records shapes. The graph is optimised for them in the next.
             forward="script_ = torch.jit.script(program)\n"
@@ -83,6 +84,7 @@ MODES = {
     "trace": (
         replace(
             _JIT,
+            native="torch.jit.trace",
             forward="traced_ = torch.jit.trace(program, [{others}], check_trace=False)\n"
             "out = traced_({inputs})",
         ),
