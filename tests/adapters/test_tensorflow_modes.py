@@ -75,3 +75,9 @@ def test_a_pruned_call_may_be_refused_with_the_gradient(trials):
     )
     assert trial.outcome.values.tolist() == [10, 10]
     assert (trial.outcome.error is None, trial.verdict.is_finding) == (False, False)
+
+
+@pytest.mark.parametrize("mode", ["function", "xla"])
+def test_a_size_adopts_the_dtype_of_the_array_beside_it(trials, mode):
+    text = 'x = arange((3,), "float32")\nout = take(x, x.shape[0] - 1 - iota(2), 0) * x.shape[0]'
+    assert {trial.verdict for trial in trials(f"{CURRENT}:{mode}", text)} == {"agrees"}

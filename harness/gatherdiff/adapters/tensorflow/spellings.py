@@ -15,7 +15,10 @@ from gatherdiff.adapters.spellings import (
 )
 from gatherdiff.adapters.tensorflow import strided
 from gatherdiff.adapters.tensorflow.modes import GRAPHS
+from gatherdiff.language.operations import OPERATORS
+from gatherdiff.language.program import Literal
 from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.interpreter import is_array
 from gatherdiff.oracle.keys import as_tuple
 from gatherdiff.oracle.steps import Step
@@ -192,6 +195,17 @@ WRITES = (
     Spelling("masked_fill", "tf.where", "tf.where({mask}, {v}, {x})"),
 )
 
+
+def _beside_a_size(site: Site) -> str:
+    """In a graph a size is an int32 tensor, and must be given the dtype that an int would adopt."""
+    step, fields = site.step, {"a": "{a}", "b": "{b}"}
+    for name, other in ("ab", "ba"):
+        size = type(step.get(name)) is int and not isinstance(site.call[name], Literal)
+        if size and isinstance(array := step.get(other), Array) and array.dtype != "int32":
+            fields[name] = f"tf.cast({fields[name]}, tf.{array.dtype})"
+    return f"{fields['a']} {OPERATORS[step.op]} {fields['b']}"
+
+
 GLUE = (
     Spelling("reshape", "tf.reshape", "tf.reshape({x}, {shape})"),
     Spelling("transpose", "tf.transpose", "tf.transpose({x}, {axes})"),
@@ -209,6 +223,7 @@ GLUE = (
     Spelling("iota", "tf.range", "tf.range({n}, dtype=tf.int64)"),
     # In a graph, `x.shape` holds None for an axis that is dynamic or follows a mask.
     Spelling("size", "tf.shape", "tf.shape({x})[{axis}]", only_in=GRAPHS),
+    *(Spelling(op, f"np.{op}", _beside_a_size, only_in=GRAPHS) for op in OPERATORS),
 )
 
 SPELLINGS = (*READS, *WRITES, *GLUE, *PYTHON)

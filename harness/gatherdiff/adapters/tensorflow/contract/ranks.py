@@ -55,9 +55,9 @@ RULES = (
         ),
     ),
     Rule(
-        title="`tf.gather_nd` with no coordinates has no gradient, since that would be a scatter.",
+        title="The gradient of `tf.gather_nd` is a scatter, which takes one to seven coordinates.",
         on=("gather_nd",),
-        decide=lambda step: _depth(step) == 0 and Ruling.BACKWARD_MAY_RAISE,
+        decide=lambda step: _depth(step) not in (None, *range(1, 8)) and Ruling.BACKWARD_MAY_RAISE,
         link=_KERNEL,
         example='x = arange((2,), "float32")\ni = zeros((1, 0), "int64")\nout = gather_nd(x, i)',
         promised=False,
