@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from gatherdiff.oracle.arithmetic import cast, shape_of
-from gatherdiff.oracle.arrays import Array, Data, Shape
+from gatherdiff.oracle.arrays import Array, Data, Invalid, Shape
 from gatherdiff.oracle.steps import Step
 from gatherdiff.triage.resizing import like, sized
 
@@ -34,6 +34,15 @@ def _extra_axes(step: Step) -> Iterator[Step]:
         flat = step.op == "masked_scatter"
         shape = (step.value.size,) if flat else step.value.shape[step.value.ndim - len(onto) :]
         yield step.with_value(sized(step.value, shape))
+
+
+def _empty(step: Step) -> Iterator[Step]:
+    """Only where the call is invalid. In a valid one, the whole selection is empty."""
+    if isinstance(step.value, Array) and not step.value.size:
+        try:
+            step.evaluate()
+        except Invalid:
+            yield step.with_value(cast(1, step.value.dtype))
 
 
 def _numbers(find: Callable[[Step, Data], Data]) -> Callable[[Step], Iterator[Step]]:
@@ -80,6 +89,7 @@ FEATURES: dict[str, Callable[[Step], Iterator[Step]]] = {
     "Python value": _literal,
     "value of another shape": _other_shape,
     "value with extra axes": _extra_axes,
+    "empty value": _empty,
     "NaN or infinity": _numbers(lambda step, data: ~np.isfinite(data)),
     "zero factor": _numbers(_zero_factors),
     "tie": _ties,

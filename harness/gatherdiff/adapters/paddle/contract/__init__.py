@@ -13,6 +13,8 @@ from gatherdiff.adapters.paddle.contract import (
 
 # A restriction allows an error, a model rewrites the step, and an answer ends the search.
 CONTRACT = (
+    # It decides which kernel runs.
+    promotion.FIRST,
     *kernels.RESTRICTIONS,
     *graphs.RESTRICTIONS,
     *arguments.RESTRICTIONS,

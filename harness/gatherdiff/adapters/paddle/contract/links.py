@@ -6,6 +6,9 @@ INDEXING = "https://paddlepaddle.org.cn/documentation/guides/beginner/tensor_ind
 PROMOTION = (
     "https://paddlepaddle.org.cn/documentation/docs/en/guides/advanced/auto_type_promotion_en.html"
 )
+PROMOTION_SOURCE = (
+    "https://github.com/PaddlePaddle/Paddle/blob/v3.3.1/paddle/phi/common/type_promotion.h"
+)
 
 _DOCSTRINGS = (
     "https://github.com/PaddlePaddle/Paddle/blob/a73bb001aaeca0491f8dd7d2497597558b6be48e"

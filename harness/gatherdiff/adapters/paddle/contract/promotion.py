@@ -9,7 +9,7 @@ from gatherdiff.adapters.contract import Rule
 from gatherdiff.adapters.paddle.contract import links
 from gatherdiff.language import dtypes
 from gatherdiff.language.operations import OPERATORS
-from gatherdiff.oracle.arithmetic import arithmetic, promoted
+from gatherdiff.oracle.arithmetic import arithmetic, cast, promoted
 from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.steps import Step
 
@@ -73,6 +73,29 @@ def _unfolded(tensors: _Promotion, step: Step) -> Step | None:
     dtype = _with_a_scalar(x, v) or tensors(x, v)
     return step.but(v=arithmetic(step.operator, old, v, dtype), operator=None)
 
+
+def _0d_gives_way(step: Step) -> Step | None:
+    a, b = _operands(step)
+    if not isinstance(a, Array) or not isinstance(b, Array) or a.dtype == b.dtype:
+        return None
+    if not any({a.dtype, b.dtype} <= {*kind} for kind in (dtypes.FLOATING, dtypes.COMPLEX)):
+        return None
+    if step.op == "setitem":
+        has_axes = conditions.is_valid(step) and step.positions().ndim
+        return step.but(v=cast(b, a.dtype)) if has_axes and not b.ndim else None
+    if bool(a.ndim) == bool(b.ndim):
+        return None
+    return step.but(b=cast(b, a.dtype)) if a.ndim else step.but(a=cast(a, b.dtype))
+
+
+FIRST = Rule(
+    title="Of two floating or two complex tensors, one without axes takes the other's dtype.",
+    on=(*OPERATORS, "setitem"),
+    decide=_0d_gives_way,
+    link=links.PROMOTION_SOURCE,
+    example='x = arange((2,), "float32")\nout = x + array(1, "float64")',
+    versions=">=3",
+)
 
 _MIXED = 'x = arange((2,), "float32")\ny = arange((2,), "int64")\n'
 
