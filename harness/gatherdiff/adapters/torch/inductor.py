@@ -31,8 +31,10 @@ os.environ["TORCHINDUCTOR_CACHE_DIR"] = scratch_
 """
 
 # Tracing a gradient loads more, but with an accelerator it starts threads that rule out a fork.
+# A CUDA build starts them even where there is no GPU.
 _FIRST_COMPILATION = """
 safe = hasattr(torch, "accelerator") and not torch.accelerator.is_available()
+safe = safe and not torch.backends.cuda.is_built()
 first = torch.compile(lambda x, i: x[i], fullgraph=True, dynamic=safe)
 first(torch.ones(3, requires_grad=safe), torch.arange(2))
 """
