@@ -95,6 +95,20 @@ def test_a_dtype_survives_the_trip(trials, dtype):
     assert verdict_of(trials(CURRENT, f'x = arange((2, 3), "{dtype}")\nout = x[1]')) == "agrees"
 
 
+@pytest.mark.parametrize("statement", ["out = x + z", "out = z * x", "out = x < z", "x[1:] += z"])
+def test_an_operand_without_axes_is_promoted_as_the_contract_says(trials, statement):
+    kinds = ["bool", "int32", "int64", "float32", "float64", "complex64"]
+    verdicts = {
+        (a, b): verdict_of(
+            trials(CURRENT, f'x = array([1, 1], "{a}")\nz = array(1, "{b}")\n{statement}')
+        )
+        for a in kinds
+        for b in kinds
+    }
+    assert [pair for pair, verdict in verdicts.items() if verdict.is_finding] == []
+    assert verdicts["float32", "int64"] in ("agrees", "documented")
+
+
 @pytest.mark.parametrize(
     ("spec", "case", "verdict"),
     [

@@ -88,6 +88,6 @@ RULES = (
         on=("astype",),
         when=lambda s: s.x.dtype in dtypes.COMPLEX and s.dtype not in ("bool", *dtypes.COMPLEX),
         link=function("astype"),
-        example='x = array([1+2j], "complex64")\nout = astype(x, "float32")',
+        example='x = array([1 + 2j], "complex64")\nout = astype(x, "float32")',
     ),
 )

@@ -16,6 +16,7 @@ from gatherdiff.oracle.steps import Step
 SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float32", complex: "complex64"}
 
 _INEXACT = (*dtypes.FLOATING, *dtypes.COMPLEX)
+_KINDS = (dtypes.INTEGER, dtypes.FLOATING, dtypes.COMPLEX)
 
 # From two operands: the dtype to compute in, or None where NumPy's will do.
 _Promotion = Callable[[Any, Any], str | None]
@@ -46,10 +47,12 @@ def _with_a_scalar(a: Any, b: Any) -> str | None:
     return next((SCALAR_DTYPES[kind] for kind in (complex, float) if kind in kinds), None)
 
 
-def _integer_with_complex(a: Any, b: Any) -> str | None:
+def _inexact_wins(a: Any, b: Any) -> str | None:
+    """Between arrays with axes, only a complex one takes in an integer one."""
     if not isinstance(a, Array) or not isinstance(b, Array) or a.inexact == b.inexact:
         return None
-    return "complex64" if "complex64" in (a.dtype, b.dtype) else None
+    dtype = a.dtype if a.inexact else b.dtype
+    return dtype if dtype in dtypes.COMPLEX or not (a.ndim and b.ndim) else None
 
 
 def _left_wins(a: Any, b: Any) -> str | None:
@@ -70,7 +73,7 @@ def _unfolded(tensors: _Promotion, step: Step) -> Step | None:
         return None
     read = Step("getitem", {"x": x, "key": step.key, "mode": None, "fill_value": None})
     old = conditions.ints_first(read) or read.evaluate()
-    dtype = _with_a_scalar(x, v) or tensors(x, v)
+    dtype = _with_a_scalar(x, v) or tensors(old, v)
     return step.but(v=arithmetic(step.operator, old, v, dtype), operator=None)
 
 
@@ -78,7 +81,7 @@ def _0d_gives_way(step: Step) -> Step | None:
     a, b = _operands(step)
     if not isinstance(a, Array) or not isinstance(b, Array) or a.dtype == b.dtype:
         return None
-    if not any({a.dtype, b.dtype} <= {*kind} for kind in (dtypes.FLOATING, dtypes.COMPLEX)):
+    if not any({a.dtype, b.dtype} <= {*kind} for kind in _KINDS):
         return None
     if step.op == "setitem":
         has_axes = conditions.is_valid(step) and step.positions().ndim
@@ -89,7 +92,7 @@ def _0d_gives_way(step: Step) -> Step | None:
 
 
 FIRST = Rule(
-    title="Of two floating or two complex tensors, one without axes takes the other's dtype.",
+    title="Of two integer, floating or complex tensors, one without axes takes the other's dtype.",
     on=(*OPERATORS, "setitem"),
     decide=_0d_gives_way,
     link=links.PROMOTION_SOURCE,
@@ -129,7 +132,7 @@ MODELS = tuple(
         versions=versions,
     )
     for versions, what, tensors in (
-        (">=3", "the sum", _integer_with_complex),
+        (">=3", "the sum", _inexact_wins),
         (">=2,<3", "a tensor `v`, and then the sum,", _left_wins),
     )
 )
@@ -144,10 +147,10 @@ ANSWERS = (
         versions=">=2",
     ),
     Rule(
-        title="An integer tensor with a complex64 one gives complex64.",
-        on=(*conditions.ARITHMETIC, "where"),
-        decide=partial(_computed_in, _integer_with_complex),
-        link=links.PROMOTION,
+        title="An integer tensor takes the dtype of a complex one, or of a float if either is 0-d.",
+        on=(*OPERATORS, "where"),
+        decide=partial(_computed_in, _inexact_wins),
+        link=links.PROMOTION_SOURCE,
         example='x = arange((2,), "complex64")\ny = arange((2,), "int64")\nout = x + y',
         versions=">=3",
     ),
