@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+import gatherdiff
 from planting import (
     BUGS,
     TORCH,
@@ -32,6 +33,16 @@ def test_there_are_enough_bugs_and_each_is_planted():
 @pytest.mark.parametrize("name", BUGS)
 def test_the_bug_is_found(found, name):
     assert found[name].findings
+
+
+@pytest.mark.parametrize("names", rounds(), ids=lambda names: names[0])
+def test_no_shipped_known_issue_hides_a_planted_bug(found, names, tmp_path):
+    for name in names:
+        (tmp_path / f"{name}.case").write_text(found[name].findings[0].program)
+    run = gatherdiff.run(f"torch@{found[names[0]].python}", programs=0, cases=tmp_path, jobs=1)
+    new = {f"{each.operation}/{each.spelling}" for each in run.findings if each.status == "new"}
+    assert [name for name in names if BUGS[name][0] not in new] == []
+    assert any(each.status == "known" for each in run.findings)
 
 
 def test_nine_in_ten_are_reported_once_and_small(found):
