@@ -85,3 +85,8 @@ def test_the_catalogue_has_each_current_bug_once_and_no_fixed_one():
     assert "cases/openvino-write-by-mask" not in refusals
     assert "cases/returnn-sum-over-a-set.case" in refusals
     assert "cases/merged-batch-time.case" not in text
+
+
+def test_a_crash_that_comes_and_goes_is_catalogued_as_a_crash():
+    sections = {part.partition("\n")[0]: part for part in catalogue.page().split("\n## ")}
+    assert "cases/paddle-value-with-extra-axes.case" in sections["Crashes and hangs"]

@@ -25,11 +25,13 @@ model-labelled.
 _HARMS = {
     "Silent wrong results": (
         *(Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT, Verdict.WRONG_SHAPE, Verdict.WRONG_DTYPE),
-        *(Verdict.MUTATES_INPUT, Verdict.FLAKY),
+        Verdict.MUTATES_INPUT,
     ),
     "Invalid programs that get a result": (Verdict.ACCEPTS,),
     "Crashes and hangs": (Verdict.CRASH, Verdict.HANG),
     "Refusals": (Verdict.REJECTS,),
+    # Last, since beside another verdict `flaky` only says that the failure comes and goes.
+    "Failures that depend on what ran before": (Verdict.FLAKY,),
 }
 # Bugs count from these releases on. For any other adapter, from the newest that has one.
 _CURRENT = {"torch": "2.13.0", "paddle": "3.3.1", "tensorflow": "2.22.0", "jax": "0.10.2"}
