@@ -8,6 +8,7 @@ from gatherdiff.targets.protocol import Outcome
 from gatherdiff.triage.groups import Cause, Group, folded
 
 SCATTER = "scatter/scatter"
+READ, WRITE = "getitem/__getitem__", "setitem/__setitem__"
 
 
 def group(symptom, spelling, *trigger, known=None):
@@ -45,13 +46,20 @@ def test_a_known_issue_hides_no_other_verdict():
     assert folded([crash, known], registry.load("paddle")) == [(known, []), (crash, [])]
 
 
+def test_a_known_issue_covers_as_much_when_another_of_its_cases_leads():
+    lead = replace(group("wrong-gradient", SCATTER, known="a report"), title="one bug")
+    second = replace(group("wrong-gradient", WRITE, "mask", known="a report"), title="one bug")
+    covered, apart = group("wrong-gradient", WRITE, "mask", "None"), group("crash", WRITE, "mask")
+    found = folded([covered, apart, second, lead], registry.load("paddle"))
+    assert found == [(lead, [second, covered]), (apart, [])]
+
+
 def refused(spelling, error, *trigger, known=None):
     found = group("rejects", spelling, *trigger, known=known)
     found.example = SimpleNamespace(trials=[SimpleNamespace(outcome=Outcome(error=error))])
     return found
 
 
-READ, WRITE = "getitem/__getitem__", "setitem/__setitem__"
 ASSERTION = 'INTERNAL ASSERT FAILED at "ir/alias_analysis.cpp":623\nno op for {}'
 
 

@@ -61,7 +61,8 @@ def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[
 
     One bug often has several symptoms, as a misplaced axis gives a wrong shape or an error, and
     shows in every spelling that shares its implementation. So a group becomes a variant of the
-    first one that is near enough to it.
+    first one that is near enough to it. Every case of a known issue stands for what it covers,
+    whichever of them leads.
     """
     spellings = [spelling.name for spelling in adapter.spellings] + ["input"]
 
@@ -79,12 +80,14 @@ def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[
         code = adapter.implementation(cause.spelling)
         return Likeness.of(cause.symptom, cause.spelling, code, cause.trigger, error or "")
 
-    def takes_in(main: Group, other: Group) -> bool:
+    def takes_in(main: Group, variants: list[Group], other: Group) -> bool:
         one, two = likenesses[main.cause], likenesses[other.cause]
         if other.known is not None:
             near = one.implementation == two.implementation or resembles(one, two)
             titled = other.title is not None and other.title == main.title
             return (near or titled) and other.known == main.known
+        if any(each.known and covers(likenesses[each.cause], two) for each in variants):
+            return True
         # A known issue must not hide another kind of failure, nor a fix a regression.
         narrow = main.known is not None or isinstance(one.symptom, ChangeKind)
         return covers(one, two) or (not narrow and resembles(one, two))
@@ -93,7 +96,7 @@ def folded(groups: Iterable[Group], adapter: Adapter) -> list[tuple[Group, list[
     likenesses = {group.cause: likeness(group) for group in ordered}
     result: list[tuple[Group, list[Group]]] = []
     for group in ordered:
-        variants = next((each for main, each in result if takes_in(main, group)), None)
+        variants = next((each for main, each in result if takes_in(main, each, group)), None)
         if variants is None:
             result.append((group, []))
         else:
