@@ -90,3 +90,10 @@ def test_the_catalogue_has_each_current_bug_once_and_no_fixed_one():
 def test_a_crash_that_comes_and_goes_is_catalogued_as_a_crash():
     sections = {part.partition("\n")[0]: part for part in catalogue.page().split("\n## ")}
     assert "cases/paddle-value-with-extra-axes.case" in sections["Crashes and hangs"]
+
+
+def test_the_readme_counts_what_the_catalogue_holds():
+    text, readme = catalogue.page(), (Path(__file__).parents[2] / "README.md").read_text()
+    reported = text.count("[reported upstream]")
+    assert f"[{reported + text.count('no report found')} bugs in current releases]" in readme
+    assert f"{reported} of them reported upstream" in readme
