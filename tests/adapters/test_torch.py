@@ -144,3 +144,11 @@ def test_a_bug_shows_through_a_documented_difference(trials):
 def test_an_invalid_call_that_is_sometimes_let_through_may_still_raise(trials, text):
     (trial,) = trials(CURRENT, text)
     assert (trial.verdict, "out of DATA bounds" in trial.outcome.error) == ("undefined", True)
+
+
+@pytest.mark.parametrize(("mask", "refused"), [("[0, 1]", True), ("[1, 1]", False)])
+def test_an_update_through_bytes_may_be_refused_only_if_it_selects_one(trials, mask, refused):
+    (trial,) = trials(CURRENT, f'x = arange((2,), "float32")\nx[array({mask}, "uint8")] += 3')
+    assert trial.verdict is Verdict.DOCUMENTED
+    assert bool(trial.outcome.error) == refused
+    assert any("may be refused" in rule.title for rule in trial.judgment.rules) == refused

@@ -6,7 +6,7 @@ from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.adapters.torch.contract.sources import INDEXING_SOURCE, docs, issue
 from gatherdiff.oracle.arithmetic import shape_of
-from gatherdiff.oracle.arrays import Array, definite
+from gatherdiff.oracle.arrays import Array, Invalid, definite
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.keys import Role, as_tuple
 from gatherdiff.oracle.steps import Step
@@ -55,8 +55,15 @@ def _fills_through_bytes(step: Step) -> bool:
         for part in as_tuple(step.key)
         if _is_bytes(part) or (isinstance(part, Array | list) and shape_of(part))
     ]
-    one_value = step.get("operator") is None and all(size == 1 for size in shape_of(step.v))
-    return one_value and step.get("reduce") is None and len(arrays) == 1 and _is_bytes(arrays[0])
+    if step.get("reduce") or len(arrays) != 1 or not _is_bytes(arrays[0]):
+        return False
+    if not step.get("operator"):
+        return all(size == 1 for size in shape_of(step.v))
+    try:
+        # What `+=` writes back has the shape of what it read.
+        return step.but(key=tuple(map(_as_mask, as_tuple(step.key)))).positions().size == 1
+    except Invalid:
+        return False
 
 
 def _backward_slice(step: Step) -> Ruling | None:
