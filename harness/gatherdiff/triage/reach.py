@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.program import Program
 from gatherdiff.triage import context, editing
 from gatherdiff.triage.groups import Group
@@ -20,6 +21,13 @@ class Reach:
     def holds(self, group: Group) -> bool:
         """A reduced program keeps only the features that its symptom depends on."""
         cause, example = group.cause, group.example
+        # A damaged heap kills the process in whichever later call meets it.
+        if (
+            cause.symptom == Verdict.CRASH
+            and group.reduced
+            and self.call_in(cause.symptom, example)
+        ):
+            return True
         if not self._names(cause.symptom, cause.spelling):
             return False
         return self.features <= cause.trigger or (
@@ -27,7 +35,7 @@ class Reach:
         )
 
     def call_in(self, symptom: str, sighting: Sighting) -> str | None:
-        """In a program that defies reduction, the spelling of a call that lies within it."""
+        """The spelling of a call that lies within it, wherever in the program that stands."""
         for number in editing.working_calls(sighting.subject):
             spelling = sighting.spelling_at(number)
             if self._names(symptom, spelling) and self._has(sighting, number):
