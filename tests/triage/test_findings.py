@@ -181,6 +181,20 @@ def test_a_flaky_failure_within_reach_hides_none_outside_it(planted):
     assert flaky == {"known": ["index other than int64"], "new": []}
 
 
+@pytest.mark.parametrize(
+    ("feature", "status"), [("index other than int64", "known"), ("axis of size 1", "new")]
+)
+def test_a_crash_is_known_by_an_earlier_call_that_it_needs(planted, feature, status):
+    known = parse(f"""# fails: torch==2.13.0 accepts
+    # also: crash in gather with {feature}
+    {show(replace(read_case(WRAPS), metadata=()))}""")
+    chain = parse("""x = arange((3,), "float32")
+    y = gather(x, 0, array([2, 0], "int32"), via="gather")
+    out = gather(y, 0, array([1, 0], "int64"), via="gather")""")
+    results = planted("gather_crashes_on_the_result_of_an_int32_gather", cases=[known, chain])
+    assert [f.status for f in results.findings if f.verdict == "crash"] == [status]
+
+
 def test_the_cases_finish_whatever_the_budget(planted):
     results = planted(cases=[read_case(WRAPS)] * 30, programs=None, minutes=1e-6)
     assert (results.targets[0].counts, results.exit_status) == ({"accepts": 30}, 0)

@@ -314,6 +314,15 @@ def int32_gather_damages_the_process(real, x, axis, index):
     return spoilt
 
 
+@bug("gather", "gather", TROUBLES)
+def gather_crashes_on_the_result_of_an_int32_gather(real, x, axis, index):
+    if getattr(x, "damaged", False):
+        os.kill(os.getpid(), signal.SIGSEGV)
+    result = real(x, axis, index)
+    result.damaged = index.dtype == torch.int32
+    return result
+
+
 def _first_time_anywhere():
     """Shared by every process of one interpreter."""
     marker = Path(os.environ["GATHERDIFF_PLANTED_MARKER"])
