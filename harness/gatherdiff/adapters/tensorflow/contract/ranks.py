@@ -7,8 +7,10 @@ from gatherdiff.adapters.tensorflow.contract.names import (
     NUMPY_BEHAVIOR,
     OPERATORS,
     PLAIN,
+    SORTED,
     SOURCE,
     SUBSCRIPTS,
+    UNSORTED,
 )
 from gatherdiff.oracle.arithmetic import shape_of
 from gatherdiff.oracle.steps import Step
@@ -83,6 +85,17 @@ RULES = (
         link=f"{API}/math/add",
         example=(
             f'x = arange({(2, 1) * 3}, "float32")\ny = arange({(1, 2) * 3}, "float32")\nout = x + y'
+        ),
+        promised=False,
+    ),
+    Rule(
+        title="The gradient of a segment reduction may use `tf.where`, which takes eight axes.",
+        on=(*UNSORTED, *SORTED),
+        decide=lambda step: len(shape_of(step.v)) > 8 and Ruling.BACKWARD_MAY_RAISE,
+        link=f"{API}/where",
+        example=(
+            f'x = arange({(2,) * 9}, "float32")\ni = array([0, 1], "int64")\n'
+            'out = put(x, i, x, 0, reduce="add", include_self=False, via="unsorted_segment_sum")'
         ),
         promised=False,
     ),
