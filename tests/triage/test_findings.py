@@ -171,10 +171,14 @@ def test_a_known_issue_that_comes_and_goes_is_not_fixed_by_a_pass(planted):
     assert {(f.verdict, f.status) for f in results.findings} == {("accepts", "known")}
 
 
-def test_a_flaky_failure_within_reach_hides_none_outside_it(planted):
-    known = parse(f"""# fails: torch==2.13.0 accepts
-    # also: flaky in gather with index other than int64
+def wraps(also):
+    return parse(f"""# fails: torch==2.13.0 accepts
+    # also: {also}
     {show(replace(read_case(WRAPS), metadata=()))}""")
+
+
+def test_a_flaky_failure_within_reach_hides_none_outside_it(planted):
+    known = wraps("flaky in gather with index other than int64")
     cases = [known, *[parse(GATHER.format(dtype)) for dtype in ("int32", "int64")] * 6]
     results = planted("gather_is_wrong_two_times_in_three", cases=cases)
     flaky = {f.status: f.trigger for f in results.findings if f.verdict == "flaky"}
@@ -185,9 +189,7 @@ def test_a_flaky_failure_within_reach_hides_none_outside_it(planted):
     ("feature", "status"), [("index other than int64", "known"), ("axis of size 1", "new")]
 )
 def test_a_crash_is_known_by_an_earlier_call_that_it_needs(planted, feature, status):
-    known = parse(f"""# fails: torch==2.13.0 accepts
-    # also: crash in gather with {feature}
-    {show(replace(read_case(WRAPS), metadata=()))}""")
+    known = wraps(f"crash in gather with {feature}")
     chain = parse("""x = arange((3,), "float32")
     y = gather(x, 0, array([2, 0], "int32"), via="gather")
     out = gather(y, 0, array([1, 0], "int64"), via="gather")""")

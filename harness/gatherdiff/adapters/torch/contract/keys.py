@@ -61,7 +61,7 @@ def _fills_through_bytes(step: Step) -> bool:
         return all(size == 1 for size in shape_of(step.v))
     try:
         # What `+=` writes back has the shape of what it read.
-        return step.but(key=tuple(map(_as_mask, as_tuple(step.key)))).positions().size == 1
+        return (_bytes_as_masks(step) or step).positions().size == 1
     except Invalid:
         return False
 
