@@ -18,6 +18,11 @@ from gatherdiff.oracle.steps import Step
 _KERNEL = (
     f"{SOURCE}/03db37846ab721f0f9581e323ec721b0b96dcc79/tensorflow/core/kernels/gather_nd_op.h"
 )
+_SELECT = (
+    f"{SOURCE}/00f0938ae85c7dd68b44b4d80a873f42b1dca16a/tensorflow/core/kernels/cwise_op_select.cc"
+)
+# The gradients of a sorted sum and mean only gather.
+_SELECTING = (*UNSORTED, *(each for each in SORTED if not each.endswith(("_sum", "_mean"))))
 
 
 def _depth(step: Step) -> int | None:
@@ -90,9 +95,9 @@ RULES = (
     ),
     Rule(
         title="The gradient of a segment reduction may use `tf.where`, which takes eight axes.",
-        on=(*UNSORTED, *SORTED),
+        on=_SELECTING,
         decide=lambda step: len(shape_of(step.v)) > 8 and Ruling.BACKWARD_MAY_RAISE,
-        link=f"{API}/where",
+        link=_SELECT,
         example=(
             f'x = arange({(2,) * 9}, "float32")\ni = array([0, 1], "int64")\n'
             'out = put(x, i, x, 0, reduce="add", include_self=False, via="unsorted_segment_sum")'
