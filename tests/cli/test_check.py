@@ -100,6 +100,13 @@ def test_generated_programs_can_be_checked():
     assert checked["program"] == records[2]["program"]
 
 
+def test_a_closed_pipe_is_not_a_finding():
+    command = [sys.executable, "-m", "gatherdiff", "generate", "--programs", "100000"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.wait(), process.stderr.read()) == (141, b"")
+
+
 def test_help_imports_no_numpy():
     source = "import sys, gatherdiff.cli; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", source]).returncode == 0

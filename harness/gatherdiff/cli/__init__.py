@@ -45,6 +45,11 @@ def main() -> None:
     except GatherdiffError as error:
         typer.echo(f"error: {_message(error)}", err=True)
         sys.exit(error.status)
+    except SystemExit as stop:
+        # Typer answers a closed pipe with 1, which here means a new finding.
+        if isinstance(stop.__context__, BrokenPipeError):
+            sys.exit(128 + signal.SIGPIPE)
+        raise
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
             where = error.filename or "the output"
