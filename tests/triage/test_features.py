@@ -97,3 +97,17 @@ def test_a_title_leaves_out_implied_features():
 def test_the_tables_name_real_features():
     named = features.INCIDENTAL | {*features.REPAIRS} | features.implied_by(features.FEATURES)
     assert named <= set(features.FEATURES)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("gather(x, 0, array([0], 'int64'))", "the index has _ axes and the array has _"),
+        ("x[[0, 1], [0, 1, 2]]", "the shapes _ do not broadcast"),
+        ("x[None][[0], [0, 1], [0, 1, 2]]", "the shapes _ do not broadcast"),
+        ("x[7]", "an index is out of range"),
+    ],
+)
+def test_a_broken_precondition_is_named_without_its_sizes(call, words):
+    subject = Subject.of(parse(f"x = arange((2, 3), 'float32')\nout = {call}"))
+    assert features.flaw(subject.expected.steps[-1]) == f"invalid: {words}"

@@ -78,8 +78,9 @@ def pairs(subject: str, found: Iterable[str]) -> Iterator[Pair]:
 
 
 def precondition(error: str) -> str:
-    """The oracle's message for an invalid call, less its sizes."""
-    return " ".join(re.sub(r"[(\[].*?[)\]]|-?\b\d+|[^\w\s]", "", error).split())
+    """The oracle's message for an invalid call, with `_` for its sizes, and no punctuation."""
+    blanked = re.sub(r"[(\[].*?[)\]]|-?\b\d+", " _ ", error)
+    return " ".join(word for word, _ in itertools.groupby(re.findall(r"\w+", blanked)))
 
 
 @lru_cache(4096)
