@@ -188,13 +188,14 @@ def test_a_flaky_failure_within_reach_hides_none_outside_it(planted):
 @pytest.mark.parametrize(
     ("feature", "status"), [("index other than int64", "known"), ("axis of size 1", "new")]
 )
-def test_a_crash_is_known_by_an_earlier_call_that_it_needs(planted, feature, status):
-    known = wraps(f"crash in gather with {feature}")
+@pytest.mark.parametrize(("verdict", "how"), [("crash", "crashes_on"), ("wrong-value", "misreads")])
+def test_a_finding_is_known_by_an_earlier_call(planted, feature, status, verdict, how):
+    known = wraps(f"{verdict} in gather with {feature}")
     chain = parse("""x = arange((3,), "float32")
     y = gather(x, 0, array([2, 0], "int32"), via="gather")
     out = gather(y, 0, array([1, 0], "int64"), via="gather")""")
-    results = planted("gather_crashes_on_the_result_of_an_int32_gather", cases=[known, chain])
-    assert [f.status for f in results.findings if f.verdict == "crash"] == [status]
+    results = planted(f"gather_{how}_the_result_of_an_int32_gather", cases=[known, chain])
+    assert [f.status for f in results.findings if f.verdict == verdict] == [status]
 
 
 def test_the_cases_finish_whatever_the_budget(planted):

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.program import Program
 from gatherdiff.triage import context, editing
 from gatherdiff.triage.groups import Group
@@ -20,31 +19,22 @@ class Reach:
 
     def holds(self, group: Group) -> bool:
         """A reduced program keeps only the features that its symptom depends on."""
-        cause, example = group.cause, group.example
-        # A damaged heap kills the process in whichever later call meets it.
-        if (
-            cause.symptom == Verdict.CRASH
-            and group.reduced
-            and self.call_in(cause.symptom, example)
-        ):
+        cause = group.cause
+        if self._names(cause.symptom, cause.spelling) and self.features <= cause.trigger:
             return True
-        if not self._names(cause.symptom, cause.spelling):
-            return False
-        return self.features <= cause.trigger or (
-            group.reduced and example.number is not None and self._has(example, example.number)
-        )
+        # A finding is filed under its last call, which may only be where an earlier fault shows.
+        return group.reduced and self.call_in(cause.symptom, group.example) is not None
 
     def call_in(self, symptom: str, sighting: Sighting) -> str | None:
         """The spelling of a call that lies within it, wherever in the program that stands."""
         for number in editing.working_calls(sighting.subject):
             spelling = sighting.spelling_at(number)
-            if self._names(symptom, spelling) and self._has(sighting, number):
+            if self._names(symptom, spelling) and all(
+                context.has(sighting.subject, number, name) for name in self.features
+            ):
                 return spelling
         return None
 
     def _names(self, symptom: str, spelling: str) -> bool:
         named = any(fnmatchcase(spelling.lower(), each) for each in self.spellings)
         return named and symptom in self.symptoms
-
-    def _has(self, sighting: Sighting, number: int) -> bool:
-        return all(context.has(sighting.subject, number, name) for name in self.features)

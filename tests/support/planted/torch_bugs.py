@@ -323,6 +323,13 @@ def gather_crashes_on_the_result_of_an_int32_gather(real, x, axis, index):
     return result
 
 
+@bug("gather", "gather", TROUBLES)
+def gather_misreads_the_result_of_an_int32_gather(real, x, axis, index):
+    result = real(x, axis, index) + getattr(x, "damaged", 0)
+    result.damaged = int(index.dtype == torch.int32)
+    return result
+
+
 def _first_time_anywhere():
     """Shared by every process of one interpreter."""
     marker = Path(os.environ["GATHERDIFF_PLANTED_MARKER"])
