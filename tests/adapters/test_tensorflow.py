@@ -141,3 +141,19 @@ def test_the_contract_hides_no_bug(spec, text, verdict, trials):
 def test_a_worker_is_replaced_after_updates_that_overrun_their_rows():
     assert ADAPTER.may_corrupt(evaluate(parse(NARROW_ROWS)))
     assert not ADAPTER.may_corrupt(evaluate(parse(INPUTS + STATEMENTS["put/scatter_add"])))
+
+
+def test_a_spelling_is_not_judged_on_operands_that_it_cannot_express(trials):
+    """The sum stays uint8 here, and a segment reduction takes its dtype from the value alone."""
+    program = """y = sum(arange((2, 2), "uint8"), 0)
+    out = put(y, [1], array([7], "uint64"), 0, "max", False, via="segment_max")"""
+    (trial,) = trials(CURRENT, program)
+    assert (trial.verdict, trial.outcome.dtype) == (Verdict.UNDEFINED, "uint64")
+
+
+@pytest.mark.parametrize(("axes", "verdict"), [(7, Verdict.AGREES), (8, Verdict.DOCUMENTED)])
+def test_each_axis_of_a_batched_scatter_is_a_coordinate(axes, verdict, trials):
+    shape = (1,) * axes
+    program = f"""x = arange({shape}, "float32")
+    out = put_along_axis(x, zeros({shape}, "int64"), x + 1, -1, via="batch_scatter_update")"""
+    assert [trial.verdict for trial in trials(CURRENT, program)] == [verdict]

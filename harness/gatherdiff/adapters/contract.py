@@ -94,6 +94,9 @@ def promise(
         spelling = spellings[number]
         if spelling is None:
             return step.evaluate()
+        if result.changed and not spelling.expresses(step):
+            # It was chosen for NumPy's operands, and means something else on the target's own.
+            raise Undetermined(result.changed[-1].title)
         answer = None
         for rule in _bearing_on(spelling, tuple(rules)):
             ruling = rule.decide(step) if answer is None else _despite_an_answer(rule, step)

@@ -110,7 +110,7 @@ def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
         return [None]
     found: dict[str, Spelling] = {}
     for spelling in build.spellings.get(step.op, ()):
-        if step.get("mode") in spelling.modes and _expresses(spelling, step):
+        if step.get("mode") in spelling.modes and spelling.expresses(step):
             found.setdefault(spelling.via, spelling)
     if not found:
         raise Unsupported(f"nothing spells this {step.op}")
@@ -120,13 +120,6 @@ def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
     if step.indexes:
         return [first, *others]
     return [first, *[each for each in others if each.variant]]
-
-
-def _expresses(spelling: Spelling, step: Step) -> bool:
-    try:
-        return bool(spelling.when(step))
-    except NotKnown:
-        return False
 
 
 def copied(code: str, build: Build) -> str:

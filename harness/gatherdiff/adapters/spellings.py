@@ -9,7 +9,7 @@ from gatherdiff.language.operations import OPERATORS
 from gatherdiff.language.program import Call, Expression, Items, Slice
 from gatherdiff.oracle.interpreter import is_array
 from gatherdiff.oracle.keys import as_tuple
-from gatherdiff.oracle.steps import Step
+from gatherdiff.oracle.steps import NotKnown, Step
 
 SUBSCRIPTS = ("__getitem__", "__setitem__")
 
@@ -86,6 +86,12 @@ class Spelling:
     @cached_property
     def name(self) -> str:
         return f"{self.op}/{self.via}"
+
+    def expresses(self, step: Step) -> bool:
+        try:
+            return bool(self.when(step))
+        except NotKnown:
+            return False
 
     def edited(self, variant: str, edit: Callable[[str], str], versions: str = "") -> "Spelling":
         """A variant whose source is an edit of this one's, in the releases that have both."""

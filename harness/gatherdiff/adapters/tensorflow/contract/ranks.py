@@ -28,6 +28,8 @@ _SELECTING = (*UNSORTED, *(each for each in SORTED if not each.endswith(("_sum",
 def _depth(step: Step) -> int | None:
     """How many coordinates the kernel gets for each element. A batch axis adds one."""
     shape = shape_of(step.index)
+    if step.op == "put_along_axis":
+        return len(shape)
     return shape[-1] + (step.get("batch_dims") or 0) if shape else None
 
 
@@ -71,7 +73,7 @@ RULES = (
     ),
     Rule(
         title="An element is addressed by at most seven coordinates.",
-        on=BY_COORDINATES,
+        on=(*BY_COORDINATES, "put_along_axis/batch_scatter_update"),
         decide=lambda step: (_depth(step) or 0) > 7,
         link=_KERNEL,
         example=f'x = arange({(1,) * 8}, "float32")\nout = gather_nd(x, {[[0] * 8]})',
