@@ -65,3 +65,10 @@ def test_a_missing_derivative_may_be_refused_while_compiling(trials):
     training, inference = trials(COMPILE, text)
     assert (training.outcome.values, training.verdict.is_finding) == (None, False)
     assert inference.verdict == "agrees"
+
+
+# Each is a build of several GB, with its own needs at install time and way to call the compiler.
+@pytest.mark.nightly
+@pytest.mark.parametrize("version", ["2.1.0", "2.5.0", "2.9.1"])
+def test_earlier_releases_compile(version, trials):
+    assert {trial.verdict for trial in trials(f"torch=={version}:compile", READ)} == {"agrees"}

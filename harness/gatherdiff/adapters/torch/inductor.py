@@ -48,7 +48,7 @@ calls = recorder.start().call_args_list
 # GCC takes `NAME.h.gch` in place of `NAME.h` if both were compiled with the same options.
 _PRECOMPILE_HEADER = """
 recorder.stop()
-compiler, *options = calls[-1].args[0]
+compiler, *options = calls[-1].kwargs.get("args") or calls[-1].args[0]
 for kernel in (option for option in options if option.endswith(".cpp")):
     with open(kernel) as text:
         headers = re.findall('#include "(/.*)"', text.read())

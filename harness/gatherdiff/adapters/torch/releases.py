@@ -8,6 +8,9 @@ RELEASES = Releases(
     pins={
         # These import `pkg_resources.packaging` without asking for setuptools.
         "==1.10.*": ("setuptools<70",),
+        "==2.1.*": ("setuptools<70",),
+        # Inductor imports it, and these ask for it only from Python 3.12 on, if at all.
+        ">=2.2,<2.11": ("setuptools",),
         # Wheels built against NumPy 1 cannot exchange arrays with NumPy 2.
         "<1.13": ("numpy<1.24",),
         "<2.3": ("numpy<2",),
