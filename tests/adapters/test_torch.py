@@ -152,3 +152,20 @@ def test_an_update_through_bytes_may_be_refused_only_if_it_selects_one(trials, m
     assert trial.verdict is Verdict.DOCUMENTED
     assert bool(trial.outcome.error) == refused
     assert any("may be refused" in rule.title for rule in trial.judgment.rules) == refused
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'x = array([49, 50, 97], "bfloat16")\nv = array(1, "bfloat16")\n'
+        'out = scatter(x, 0, zeros((0,), "int64"), v[None, None], "mul", via="scatter_reduce")',
+        'x = arange((7,), "float16", 323)\nv = arange((7,), "float32", 10)\nx[:] *= v',
+        'x = zeros((99,), "bfloat16")\nv = arange((1,), "float32")\nx[:] += v',
+    ],
+    ids=["a product of one", "a wider factor", "a wider term"],
+)
+def test_a_gradient_may_be_rounded_to_16_bits(trials, text):
+    (trial,) = trials(CURRENT, text)
+    exact = trial.judgment.expected.gradients.shown
+    assert any((grad != exact[name]).any() for name, grad in trial.outcome.grads.items())
+    assert not trial.verdict.is_finding

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gatherdiff.language import dtypes
-from gatherdiff.oracle import positions
+from gatherdiff.oracle import positions, rounding
 from gatherdiff.oracle.arithmetic import arithmetic, cast, promoted, shape_of, where
 from gatherdiff.oracle.arrays import (
     ANYTHING,
@@ -17,10 +17,13 @@ from gatherdiff.oracle.arrays import (
     broadcast_shape,
     move,
     numbered,
+    reweighted,
     some,
+    spread,
     stretched,
     taken,
 )
+from gatherdiff.oracle.gradients import period
 from gatherdiff.oracle.keys import Role, parts
 from gatherdiff.oracle.reductions import fold, last_wins, lone_factors
 
@@ -103,8 +106,20 @@ def _updated(x: Array, key: Any, found: Data, v: Any, operator: str) -> Array:
         kinds = ("float32" if name == "bfloat16" else name for name in (promoted(x, v), x.dtype))
         if not np.can_cast(next(kinds), next(kinds), "same_kind"):
             raise Invalid(f"the {promoted(x, v)} result cannot be stored in {x.dtype}")
-    result: Array = arithmetic(operator, taken(found, x), v)
+    old = taken(found, x)
+    if isinstance(v, Array) and v.tracked and x.floating and promoted(x, v) != x.dtype:
+        v = _rounded_like(old, v)
+    result: Array = arithmetic(operator, old, v)
     return result
+
+
+def _rounded_like(old: Array, v: Array) -> Array:
+    """An update in place may work out the gradient of a wider `v` in the array's own dtype."""
+    shape = broadcast_shape(old.shape, v.shape)
+    sizes = rounding.finite_size(spread(old, shape).wide())
+    error = rounding.bound(old.dtype, np.ones(sizes.size), 1, np.ones(sizes.size, bool))
+    error[rounding.may_overflow(old.dtype, sizes * period(old.dtype))] = np.inf
+    return reweighted(spread(v, shape), error)
 
 
 def at(x: Array, key: Any, v: Any, reduce: str | None, mode: str | None) -> Array:

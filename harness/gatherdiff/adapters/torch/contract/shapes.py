@@ -9,6 +9,7 @@ from gatherdiff.oracle.arithmetic import cast, promoted, shape_of
 from gatherdiff.oracle.arrays import Array, move, numbered
 from gatherdiff.oracle.glue import reshape
 from gatherdiff.oracle.positions import axis_of
+from gatherdiff.oracle.reductions import lone_factors
 from gatherdiff.oracle.steps import Step
 
 _WITH_SOURCE = ("put/index_copy", "put/index_add", "put/index_reduce")
@@ -34,7 +35,9 @@ def _empty_index(step: Step) -> Array | None:
     if not isinstance(step.index, Array) or step.index.size or conditions.is_valid(step):
         return None
     x: Array = step.x
-    return move(numbered(step.index.shape), x) if step.op == "gather" else x
+    if step.op == "gather":
+        return move(numbered(step.index.shape), x)
+    return lone_factors(x) if step.reduce == "mul" else x
 
 
 def _vector_index(step: Step) -> Step | None:
