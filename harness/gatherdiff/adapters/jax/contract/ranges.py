@@ -76,6 +76,15 @@ def _into_empty_axis(step: Step) -> bool:
     return any(values.size if step.op == "take" else not values.ndim for values in empty)
 
 
+def _nothing_to_clamp_to(step: Step) -> Step | None:
+    if step.mode not in (None, "clip") or all(index.size for index in indices(step)):
+        return None
+    if step.value is not None:
+        return step.but(mode="drop") if step.mode else None
+    filled = step.but(mode="fill", fill_value=0)
+    return None if conditions.is_valid(step) or filled.positions().size else filled
+
+
 RULES = (
     Rule(
         title="In any mode, an empty axis refuses a scalar index, and any index of `take`.",
@@ -83,6 +92,14 @@ RULES = (
         decide=_into_empty_axis,
         link=links.AT,
         example='x = zeros((0,), "float32")\nout = take(x, array([0], "int64"), 0, mode="fill")',
+        promised=False,
+    ),
+    Rule(
+        title="An empty axis drops a write that is clamped, and allows a read of nothing.",
+        on=("getitem", "at", "take_along_axis", "put_along_axis"),
+        decide=_nothing_to_clamp_to,
+        link=links.AT,
+        example='x = zeros((0,), "int64")\nout = x.at[array([0], "int64")].add(1, mode="clip")',
         promised=False,
     ),
     Rule(

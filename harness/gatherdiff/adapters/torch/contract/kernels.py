@@ -54,6 +54,14 @@ RULES = (
         versions=">=2.3",
     ),
     Rule(
+        title="An index array or a mask does not read uint16, uint32 and uint64.",
+        on=("getitem",),
+        decide=lambda step: step.x.dtype in WIDE_UNSIGNED and is_advanced(step),
+        link=PROMOTION,
+        example=_example("uint32", "x[i]"),
+        versions=">=2.3,<2.10",
+    ),
+    Rule(
         title="uint16, uint32 and uint64 are not promoted with other dtypes.",
         on=(*_COMBINING, "setitem"),
         decide=_mixes_wide_unsigned,
