@@ -111,3 +111,9 @@ def test_the_tables_name_real_features():
 def test_a_broken_precondition_is_named_without_its_sizes(call, words):
     subject = Subject.of(parse(f"x = arange((2, 3), 'float32')\nout = {call}"))
     assert features.flaw(subject.expected.steps[-1]) == f"invalid: {words}"
+
+
+@pytest.mark.parametrize(("axis", "long"), [(None, True), (0, False)])
+def test_an_array_that_is_flattened_is_one_long_axis(axis, long):
+    subject = Subject.of(parse(f"x = arange((4, 5), 'float32')\nout = take(x, [0], {axis})"))
+    assert features.has(subject.expected.steps[-1], "long axis") == long

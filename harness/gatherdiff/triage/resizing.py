@@ -40,6 +40,13 @@ def indexed_axis(step: Step) -> int | None:
     return int(axis % ndim) if -ndim <= axis < ndim else None
 
 
+def ravelled(step: Step) -> Step | None:
+    """A call that flattens its array, on the vector that it sees."""
+    if "index" in step.arguments and step.arguments.get("axis", 0) is None and step.x.ndim != 1:
+        return step.but(x=Array(step.x.data.ravel()))
+    return None
+
+
 def sized(array: Array, shape: Shape, tail: bool = False) -> Array:
     """Its first or last elements along each axis, with new, distinct values where it grows."""
     data = array.data

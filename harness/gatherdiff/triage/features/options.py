@@ -9,7 +9,7 @@ from gatherdiff.oracle.arrays import Array
 from gatherdiff.oracle.indices import reindexed
 from gatherdiff.oracle.keys import index_data
 from gatherdiff.oracle.steps import Step
-from gatherdiff.triage.resizing import indexed_axis, like, resized, without_axis
+from gatherdiff.triage.resizing import indexed_axis, like, ravelled, resized, without_axis
 
 
 def _reduces(step: Step) -> Iterator[Step]:
@@ -60,8 +60,7 @@ def _negative_axis(step: Step) -> Iterator[Step]:
 
 
 def _flattened(step: Step) -> Iterator[Step]:
-    if "index" in step.arguments and step.arguments.get("axis", 0) is None and step.x.ndim != 1:
-        flat = step.but(x=Array(step.x.data.ravel()))
+    if flat := ravelled(step):
         yield flat
         yield resized(flat, 0, range(min(step.x.size, 4)))
 

@@ -17,6 +17,7 @@ from gatherdiff.triage.resizing import (
     indexed_axis,
     like,
     map_indices,
+    ravelled,
     resized,
     with_axis,
     with_key,
@@ -113,6 +114,7 @@ def _size_one(step: Step) -> Iterator[Step | None]:
 
 
 def _long(step: Step) -> Iterator[Step]:
+    step = ravelled(step) or step
     if any(size > _LONG for size in step.x.shape):
         yield _each_axis(step, lambda size: size > _LONG, _LONG)
 
