@@ -5,13 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gatherdiff.errors import UsageError
-from gatherdiff.generate.choices import Choices
+from gatherdiff.generate.choices import Choices, Seeded
 from gatherdiff.generate.programs import draw_program, operations
 from gatherdiff.generate.stream import Stream
 from gatherdiff.language.operations import INDEXING, OPERATIONS
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
 from gatherdiff.oracle.indices import key_parts
+from gatherdiff.oracle.interpreter import evaluate
 from gatherdiff.oracle.keys import Role
 from gatherdiff.triage import editing, features
 
@@ -90,3 +91,12 @@ def test_any_choices_give_a_program(data):
     program = draw_program(Drawn())
     assert parse(show(program)) == program
     assert any(call.operation.indexes for call in program.calls())
+
+
+def test_a_program_past_a_limit_is_drawn_again(monkeypatch):
+    seeds = [str(seed) for seed in range(200)]
+    usual = [draw_program(Seeded(seed)) for seed in seeds]
+    monkeypatch.setattr("gatherdiff.oracle.arrays.MAX_ELEMENTS", 100)
+    small = [draw_program(Seeded(seed)) for seed in seeds]
+    assert small != usual
+    assert all(x.size <= 100 for each in small for x in evaluate(each).inputs.values())

@@ -1,5 +1,6 @@
 """Whole programs: chains of reads and writes, with glue between them."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 
@@ -20,7 +21,7 @@ from gatherdiff.generate.builder import Builder, step_of
 from gatherdiff.generate.choices import Choices
 from gatherdiff.generate.edges import Edge
 from gatherdiff.language.operations import Addressing, addressed
-from gatherdiff.language.program import Call, Expression, Name, Program, call
+from gatherdiff.language.program import Call, Expression, Name, Program, ProgramError, call
 from gatherdiff.language.source import nearest
 from gatherdiff.oracle.arrays import Array, Refused
 from gatherdiff.oracle.interpreter import Expected
@@ -67,22 +68,21 @@ def operations(names: Iterable[str]) -> tuple[str, ...]:
 
 def draw_program(draw: Choices, only: tuple[str, ...] = ()) -> Program:
     """With `only`, a single indexing statement of one of those operations, after any glue."""
-    return _built(draw, only).program()
+    return draw_evaluated(draw, only)[0]
 
 
 def draw_evaluated(draw: Choices, only: tuple[str, ...] = ()) -> tuple[Program, Expected]:
     """The same program with its answer, much of which is worked out while it is drawn."""
-    return _built(draw, only).evaluated()
-
-
-def _built(draw: Choices, only: tuple[str, ...]) -> Builder:
     if only:
         # Each of these is made with a read or a write of its own.
         extra = Edge.STRIDED, Edge.OWN_VALUE, Edge.THROUGH_VIEW, Edge.AFTER_MASK, Edge.REUSED_INDEX
         unfit = [Edge.HUGE_AXIS] * all(op in addressed(Addressing.MASK) for op in only)
         draw.banned = {*draw.banned, *extra, *unfit}
         draw.aims = set(draw.aims) - draw.banned
-    return _Chain(draw, only).built()
+    while True:
+        # Many axes that are indexed apart can multiply past the oracle's limits.
+        with contextlib.suppress(Refused, ProgramError):
+            return _Chain(draw, only).built().evaluated()
 
 
 def _bounded(make: _Maker, draw: Choices, x: Array) -> Step | None:
