@@ -157,3 +157,12 @@ def test_each_axis_of_a_batched_scatter_is_a_coordinate(axes, verdict, trials):
     program = f"""x = arange({shape}, "float32")
     out = put_along_axis(x, zeros({shape}, "int64"), x + 1, -1, via="batch_scatter_update")"""
     assert [trial.verdict for trial in trials(CURRENT, program)] == [verdict]
+
+
+@pytest.mark.parametrize(("second", "mean", "checked"), [(9, 40, True), (89, -48, False)])
+def test_a_mean_of_integers_is_checked_unless_its_sum_overflows(second, mean, checked, trials):
+    program = f"""x = zeros((1,), "int8")
+    out = put(x, [0, 0], array([71, {second}], "int8"), 0, "mean", False)"""
+    trial = next(t for t in trials(CURRENT, program) if "put/unsorted_segment_mean" in t.spellings)
+    assert (trial.verdict, trial.outcome.values.tolist()) == (Verdict.UNDEFINED, [mean])
+    assert (trial.judgment.expected.output is not None) == checked

@@ -46,11 +46,13 @@ def _one_row_for_each_id(step: Step) -> Ruling | None:
     return None if step.v.shape[: len(shape)] == shape else Ruling.MUST_RAISE
 
 
-def _divides_as_floats(step: Step) -> Step | None:
+def _divides_as_floats(step: Step) -> Step | Ruling | None:
     if step.x.dtype not in dtypes.INTEGER:
         return None
     dtype = "float32" if step.x.data.itemsize <= 2 else "float64"
-    return step.but(x=cast(step.x, dtype), v=cast(step.v, dtype))
+    floats = step.but(x=cast(step.x, dtype), v=cast(step.v, dtype))
+    wrapped, whole = (each.but(reduce="add").evaluate().wide() for each in (step, floats))
+    return floats if np.array_equal(wrapped, whole) else Ruling.ANYTHING
 
 
 _X = 'x = arange((3,), "float32", 1)\nv = array([7, 8], "float32")\n'
@@ -81,7 +83,7 @@ RULES = (
         example=_X + 'out = put(x, [2, 0], v, 0, "max", False)',
     ),
     Rule(
-        title="The unsorted mean of integers is a true division, so it is floating.",
+        title="The unsorted mean of integers is floating, but their sum can overflow first.",
         on=("put/unsorted_segment_mean",),
         decide=_divides_as_floats,
         link=f"{API}/math/truediv",
