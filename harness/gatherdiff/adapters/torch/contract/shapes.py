@@ -121,23 +121,6 @@ RULES = (
         example=_MATRIX + 'out = x.at[0].set(array(5, "float32"))',
     ),
     Rule(
-        title="The table of `embedding` must be a matrix.",
-        on=("take/embedding",),
-        decide=lambda step: step.x.ndim != 2,
-        link=docs("nn.functional.embedding"),
-        # The spelling is chosen for NumPy's shapes, so only an earlier difference leads here.
-        example='x = arange((2, 2, 2), "int64")\ny = take(x, array(0, "int64"), 0)\n'
-        'out = take(y, iota(1), 0, via="embedding")',
-    ),
-    Rule(
-        title="The value of `index_fill` has no axes.",
-        on=("put/index_fill",),
-        decide=lambda step: bool(shape_of(step.v)),
-        link=docs("Tensor.index_fill", "main"),
-        example='x = arange((3,), "float32")\nv = take(x, array(0, "int64"), 0)\n'
-        'out = put(x, iota(1), v, 0, via="index_fill")',
-    ),
-    Rule(
         title="The source of `put_` has one element for each index, in any shape.",
         on=("put/put_", "put/put"),
         decide=_flat_source,
