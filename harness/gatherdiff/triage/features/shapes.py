@@ -1,4 +1,4 @@
-"""Features of shapes: empty, 0-d, size-1 and long axes, and operands that broadcast."""
+"""Features of shapes: empty, 0-d, size-1, long and many axes, and operands that broadcast."""
 
 import operator
 from collections.abc import Callable, Iterator
@@ -25,6 +25,8 @@ from gatherdiff.triage.resizing import (
 )
 
 _LONG = 8
+# Kernels are often written out for each rank, up to about this one.
+_MOST_AXES = 7
 
 
 def _each_axis(step: Step, matches: Callable[[int], bool], size: int) -> Step:
@@ -113,6 +115,14 @@ def _size_one(step: Step) -> Iterator[Step | None]:
             yield without_axis(step, step.x.shape.index(1))
 
 
+def _many_axes(step: Step) -> Iterator[Step | None]:
+    for kept in range(_MOST_AXES + 1) if step.x.ndim > _MOST_AXES else ():
+        fewer: Step | None = step
+        while fewer is not None and fewer.x.ndim > _MOST_AXES:
+            fewer = without_axis(fewer, kept)
+        yield fewer
+
+
 def _long(step: Step) -> Iterator[Step]:
     step = ravelled(step) or step
     if any(size > _LONG for size in step.x.shape):
@@ -164,6 +174,7 @@ FEATURES: dict[str, Callable[[Step], Iterator[Step | None]]] = {
     "0-d array": _no_axes,
     "axis of size 1": _size_one,
     "long axis": _long,
+    "eight or more axes": _many_axes,
     "index differs off the axis": _index_off_axis(operator.ne),
     "index smaller off the axis": _index_off_axis(operator.lt),
     "indices that broadcast": _broadcast_indices,
