@@ -13,6 +13,7 @@ from gatherdiff.adapters.tensorflow.contract.names import (
     UNSORTED,
 )
 from gatherdiff.oracle.arithmetic import shape_of
+from gatherdiff.oracle.arrays import Shape
 from gatherdiff.oracle.steps import Step
 
 _KERNEL = (
@@ -33,15 +34,16 @@ def _depth(step: Step) -> int | None:
     return shape[-1] + (step.get("batch_dims") or 0) if shape else None
 
 
-def _broadcasts_many_axes(step: Step) -> bool:
-    shapes = {step.shape} if step.op == "broadcast_to" else set()
+def _shapes(step: Step) -> set[Shape]:
     operands = map(step.get, ("x", "mask", "index", "a", "b", "v"))
-    shapes |= {shape_of(each) for each in operands if each is not None}
+    return {shape_of(each) for each in operands if each is not None}
+
+
+def _broadcasts_many_axes(step: Step) -> bool:
+    shapes = _shapes(step) | ({step.shape} if step.op == "broadcast_to" else set())
     if step.op == "setitem":
         shapes = {step.positions().shape, shape_of(step.v)} if step.operator else set()
-    # Only `tf.where` broadcasts a scalar as it does an array, and it goes up to eight axes.
-    if step.op not in ("where", "masked_fill") or max(map(len, shapes)) <= 8:
-        shapes.discard(())
+    shapes.discard(())
     return len(shapes) > 1 and max(map(len, shapes)) > 5
 
 
@@ -93,6 +95,22 @@ RULES = (
         example=(
             f'x = arange({(2, 1) * 3}, "float32")\ny = arange({(1, 2) * 3}, "float32")\nout = x + y'
         ),
+        promised=False,
+    ),
+    Rule(
+        title="`tf.where`, which `take_along_axis` also calls, takes at most eight axes.",
+        on=("where", "masked_fill", "take_along_axis"),
+        decide=lambda step: max(map(len, _shapes(step))) > 8,
+        link=_SELECT,
+        example=f'x = arange({(2,) * 9}, "float32")\nout = where(x > 1, x, x)',
+        promised=False,
+    ),
+    Rule(
+        title="The gradient of `tf.slice` has at most eight axes, even where the slice is whole.",
+        on=("getitem/slice",),
+        decide=lambda step: step.x.ndim > 8 and Ruling.BACKWARD_MAY_RAISE,
+        link=f"{API}/slice",
+        example=f'x = arange({(2,) * 9}, "float32")\nout = x.at[:].get(via="slice")',
         promised=False,
     ),
     Rule(
