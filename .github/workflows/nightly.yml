@@ -76,7 +76,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      # The CUDA build of torch and TensorRT need room.
+      # The CUDA builds of torch and TensorRT need room.
       - run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
       - run: pip install -e '.[dev]'
       - run: pytest -m nightly

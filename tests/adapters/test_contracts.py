@@ -38,7 +38,7 @@ def specs(name, rule):
             yield f"{name}=={version}" + f":{mode}" * (mode != "eager")
 
 
-# The suite has no torch between 2.0 and 2.13, which some rules of `compile` are for.
+# The suite has no torch between 2.0 and 2.13, which some rules are for.
 @pytest.mark.parametrize(("name", "rule"), [r for r in RULES if any(specs(*r.values))])
 def test_the_example_needs_the_rule(name, rule, target, trials):
     check_rule(rule, specs(name, rule), target, trials)

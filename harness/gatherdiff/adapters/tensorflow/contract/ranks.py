@@ -22,6 +22,7 @@ _KERNEL = (
 _SELECT = (
     f"{SOURCE}/00f0938ae85c7dd68b44b4d80a873f42b1dca16a/tensorflow/core/kernels/cwise_op_select.cc"
 )
+_PAD = f"{SOURCE}/02dff6d0d838397860b6ff5256413b54da482996/tensorflow/core/kernels/pad_op.cc"
 # The gradients of a sorted sum and mean only gather.
 _SELECTING = (*UNSORTED, *(each for each in SORTED if not each.endswith(("_sum", "_mean"))))
 
@@ -106,10 +107,10 @@ RULES = (
         promised=False,
     ),
     Rule(
-        title="The gradient of `tf.slice` has at most eight axes, even where the slice is whole.",
+        title="The gradient of `tf.slice` is a `tf.pad`, which limits its axes, now to eight.",
         on=("getitem/slice",),
         decide=lambda step: step.x.ndim > 8 and Ruling.BACKWARD_MAY_RAISE,
-        link=f"{API}/slice",
+        link=_PAD,
         example=f'x = arange({(2,) * 9}, "float32")\nout = x.at[:].get(via="slice")',
         promised=False,
     ),
