@@ -11,6 +11,7 @@ from gatherdiff.adapters.contract import Decision, Rule
 from gatherdiff.adapters.drivers import Device
 from gatherdiff.adapters.mode import Mode
 from gatherdiff.adapters.releases import Releases
+from gatherdiff.adapters.screen import Screen
 from gatherdiff.adapters.spellings import Spelling
 from gatherdiff.numerics.limits import MAX_RANK
 from gatherdiff.oracle.interpreter import Expected
@@ -122,6 +123,8 @@ class Build:
         self.mode = next(it for it in adapter.modes[mode] if covers(it.requires.versions, version))
         self.source_version = source_version
         self.present = present
+        # Set once it is known to work on this copy.
+        self.screen: Screen | None = None
         absent = {name for name, native in adapter.dtype_natives.items() if native not in present}
         self.missing_dtypes = adapter.lacked_dtypes(version) | absent
         self.rules = adapter.rules(mode, version)

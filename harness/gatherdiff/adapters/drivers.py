@@ -9,6 +9,7 @@ from typing import Literal
 
 from gatherdiff.adapters.batch import Batch
 from gatherdiff.adapters.invocation import CALL, Source, Wrapper
+from gatherdiff.adapters.screen import Screen
 from gatherdiff.numerics.arrays import Array
 
 
@@ -171,6 +172,7 @@ Driver = (
     | Convert
     | Device
     | Batch
+    | Screen
     | InPlace
     | Constants
     | Startup

@@ -20,6 +20,7 @@ from gatherdiff.adapters.drivers import (
     Startup,
 )
 from gatherdiff.adapters.invocation import CALL, Source, Wrapper, written
+from gatherdiff.adapters.screen import Screen
 from gatherdiff.language.tree import Calling
 
 _Kind = TypeVar("_Kind", bound=Driver)
@@ -134,6 +135,9 @@ def _applied(mode: Mode, driver: Driver) -> Mode:
     if isinstance(driver, Compile | Convert | Differentiate) and mode.find(Map):
         raise ValueError(f"{type(driver).__name__} must come before Map, which wraps its source")
     eager = mode.eager or (mode.forward, mode.backward)
+    if isinstance(driver, Compile | Differentiate | Map | Convert | Device):
+        # It stands in for the source that these rewrite.
+        mode = _without(mode, Screen)
     match driver:
         case Compile():
             backward = mode.backward and _wrapped(mode.backward, driver.backward)

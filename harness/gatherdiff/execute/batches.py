@@ -27,7 +27,8 @@ class _Seen:
 
 def run_batched(worker: Worker, jobs: Sequence[Job], singly: bool = False) -> list[Trial]:
     """One for each job, in order. A trial that is a finding ran alone, in the ordinary way."""
-    if singly or (batch := worker.build.mode.find(Batch)) is None:
+    screen = worker.build.screen if jobs and jobs[0].screened else None
+    if singly or (batch := screen.batch if screen else worker.build.mode.find(Batch)) is None:
         return _alone(worker, jobs)
     seen: dict[int, _Seen] = {}
     for positions in _batches(jobs, batch):
@@ -80,7 +81,7 @@ def _run(worker: Worker, members: Mapping[int, Member]) -> dict[int, _Seen]:
     keys, listed = list(members), list(members.values())
     reply = worker.run_batch([it.job for it in listed], [it.message() for it in listed])
     if reply and "members" in reply:
-        return dict(zip(keys, map(_seen, listed, reply["members"]), strict=True))
+        return dict(zip(keys, map(_seen, listed, reply["members"], reply["forms"]), strict=True))
     # The position of the member that the error names, and the number of the call that raised.
     suspect, call = (reply["suspect"], reply["call"]) if reply else (None, None)
     if suspect is None and len(keys) > 1:
@@ -94,12 +95,12 @@ def _run(worker: Worker, members: Mapping[int, Member]) -> dict[int, _Seen]:
     return found
 
 
-def _seen(member: Member, replies: Sequence[Message]) -> _Seen:
+def _seen(member: Member, replies: Sequence[Message], forms: set[str]) -> _Seen:
     """There is a reply for each of its calls, or none if it was left out of the graph."""
     if not replies:
         return _Seen()
     pairs = zip(member.calls, replies, strict=True)
-    *others, own = (_judged(job, job.outcome(reply)) for job, reply in pairs)
+    *others, own = (_judged(job, job.outcome(reply | {"forms": forms})) for job, reply in pairs)
     failed = [trial.job for trial in others if trial.verdict.is_finding]
     passing = None if _is_suspect(own) else own
     return _Seen(passing, len(others) - len(failed), next(iter(failed), None))

@@ -40,6 +40,8 @@ class Job:
     hazardous: bool = False
     # Whether it is the further run in which no gradient is wanted.
     inference: bool = False
+    # Whether it runs on the build's screen, and not in the mode itself.
+    screened: bool = False
 
     @property
     def spellings(self) -> tuple[str, ...]:
@@ -97,7 +99,7 @@ class Job:
     @cached_property
     def passes(self) -> tuple[str, str | None]:
         """The source of the forward and the backward pass."""
-        mode = self.build.mode
+        mode = self.build.screen if self.screened and self.build.screen else self.build.mode
         backward = (
             written(mode.backward, self.invocation) if self.floating and mode.backward else None
         )
@@ -119,6 +121,8 @@ class Job:
     def eager(self) -> tuple[str, str | None] | None:
         """The source of both passes in eager mode, if this run must agree with what they give."""
         mode = self.build.mode
+        if self.screened:
+            return None
         # The heap decides what a stray access reads, and on a GPU an assert ends the process.
         if mode.eager is None or mode.gpu or self.hazardous or self.expected.undefined is not None:
             return None
@@ -150,9 +154,12 @@ class Job:
             "backward": backward,
             "direct": self.direct,
             "eager": self.eager,
+            "screened": self.screened,
         }
 
     def outcome(self, reply: Message) -> Outcome:
+        if "fault" in reply:
+            return Outcome(error=reply["fault"])
         inputs, grads = self.expected.inputs, None
         if "grads" in reply:
             grads = {
@@ -168,6 +175,7 @@ class Job:
             line=reply.get("line"),
             mutated=tuple(name for name, each in parameters.items() if each in mutated),
             direct=self.outcome(reply["direct"]) if "direct" in reply else None,
+            forms=frozenset(reply["forms"]) if "forms" in reply else None,
         )
 
     def _passing(self, forward: Source) -> str:

@@ -42,6 +42,7 @@ class Member:
         others = {each.name: job.variables[each.other].array for each in arguments}
         return {
             "source": job.lowered.source,
+            "screened": job.screened,
             "direct": job.build.adapter.source and f"out = program({job.invocation.inputs})",
             "calls": calls,
             "examples": inputs(others) if resized else calls[0],

@@ -25,6 +25,8 @@ class Outcome:
     # For a converter, what its source framework did. If that raised, nothing was converted.
     # For a mode that must agree with eager mode on this program, what that did.
     direct: "Outcome | None" = None
+    # On a screen, the lowered forms of the program. None if it could not run there.
+    forms: frozenset[str] | None = None
 
     @property
     def tainted(self) -> bool:

@@ -18,6 +18,7 @@ from typing import Any
 from packaging.version import Version
 
 from gatherdiff.adapters.adapter import Adapter, Build, covers
+from gatherdiff.adapters.screen import Screen
 from gatherdiff.errors import RunError
 from gatherdiff.targets import worker
 from gatherdiff.targets.fingerprint import Surroundings
@@ -140,6 +141,9 @@ class Worker:
                     f"{self._label}: release {version} has no {needed}, so no mode {mode}"
                 )
             self.build = Build(adapter, mode, version, present, *of_source)
+            if screen := self.build.mode.find(Screen):
+                channel.send(("screens", [None], 0))
+                self.build.screen = screen if channel.receive() else None
 
     def run(self, jobs: Sequence[Runnable], patience: float = 1) -> list[Outcome]:
         """A crash or a hang is the outcome of its job; the rest go on in a fresh process."""
@@ -174,6 +178,8 @@ class Worker:
             reply: Message = channel.receive(_CLOCK_FACTOR * deadline)
         except _BROKEN:
             self.refresh()
+            return None
+        if "fault" in reply and jobs[0].screened:
             return None
         if "fault" in reply:
             self.refresh()
@@ -225,7 +231,7 @@ class Worker:
             channel.send(("run", [job.message() for job in jobs], deadline))
             for job in jobs:
                 reply = channel.receive(_CLOCK_FACTOR * deadline)
-                if "fault" in reply:
+                if "fault" in reply and not job.screened:
                     self.refresh()
                     if not fresh:
                         # An earlier program may have damaged the process, so try a new one.

@@ -8,6 +8,7 @@ from gatherdiff.adapters.batch import Batch
 from gatherdiff.adapters.drivers import Device
 from gatherdiff.adapters.lowering import Lowered
 from gatherdiff.adapters.mode import Mode
+from gatherdiff.adapters.screen import Screen
 from gatherdiff.language.program import Program
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array, Data
@@ -31,6 +32,9 @@ class Runnable(Protocol):
     @property
     def hazardous(self) -> bool: ...
 
+    @property
+    def screened(self) -> bool: ...
+
     def message(self) -> Message: ...
 
     def outcome(self, reply: Message) -> Outcome: ...
@@ -42,6 +46,7 @@ def input_message(name: str, array: Array, floating: bool) -> tuple[str, str, bo
 
 def mode_message(mode: Mode, memory: int) -> Message:
     startup, device, batch = mode.startup, mode.find(Device), mode.find(Batch)
+    screen = mode.find(Screen)
     return {
         "imports": mode.imports,
         "preload": startup.preload,
@@ -49,6 +54,8 @@ def mode_message(mode: Mode, memory: int) -> Message:
         "setup": f"{startup.setup}\n{startup.tuning}",
         "health": device.health if device else "",
         "batch": batch.source if batch else "",
+        "screen": screen.setup if screen else "",
+        "screen batch": screen.batch.source if screen and screen.batch else "",
         "tensor": {
             (dtype, differentiable): mode.tensor(dtype, differentiable).format(data="it")
             for dtype in dtypes.ALL

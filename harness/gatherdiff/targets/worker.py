@@ -32,6 +32,7 @@ PROTOCOL = 4
 PROGRAM_FILE = "<program>"
 DRIVER_FILE = "<driver>"
 BATCH_FILE = "<batch>"
+SCREEN_FILE = "<screen>"
 MAX_MESSAGE = 2000
 COLOURS = re.compile("\x1b\\[[0-9;]*m")
 
@@ -50,6 +51,10 @@ class Fault(Exception):
     """The adapter's own source failed, so nothing is known of the framework."""
 
 
+class Unscreened(Fault):
+    """The stand-in for a compiler cannot run this program."""
+
+
 class Runner:
     """Runs programs in one mode. `mode` holds the mode's source, as `targets.protocol` packs it."""
 
@@ -59,6 +64,17 @@ class Runner:
         self.mode = mode
         exec(mode["setup"], namespace)
         self.function = functools.lru_cache(maxsize=None)(self._function)
+        self.forms: set[str] = set()
+        self.screens = functools.lru_cache(maxsize=None)(self._screens)
+
+    def _screens(self) -> bool:
+        """Whether the mode's screen works on this release. It is set up when first needed."""
+        self.namespace.update(forms_=self.forms, Unscreened_=Unscreened, cotangent_=self.weights)
+        try:
+            exec(compiled(self.mode["screen"], SCREEN_FILE), self.namespace)
+        except Exception:
+            return False
+        return True
 
     def _function(self, source: str) -> Any:
         return eval(compile("lambda it: " + source, DRIVER_FILE, "eval"), self.namespace)
@@ -87,6 +103,10 @@ class Runner:
         return self.function(self.mode["computed"])(tensor)
 
     def run(self, job: dict[str, Any]) -> dict[str, Any]:
+        if job["screened"]:
+            self.screens()
+            self.forms.clear()
+            return {**self.call(job), "forms": list(self.forms)}
         if job["direct"]:
             direct = self.directly(job)
             reply = self.call(job) if "dtype" in direct else direct
@@ -169,11 +189,13 @@ class Runner:
         a, b = (self.np.frombuffer(raw, kind) for kind, _, raw in (one, other))
         return a.shape != b.shape or bool(((a != b) & ((a == a) | (b == b))).any())
 
-    def cotangent(self, dtype: str, shape: Any) -> Any:
+    def weights(self, dtype: str, shape: Any) -> Any:
         w = 1 + self.np.arange(self.np.prod(shape, dtype=int)) % self.mode["periods"][dtype]
-        w = w.reshape(shape).astype("float32" if dtype == "bfloat16" else dtype)
+        return w.reshape(shape).astype("float32" if dtype == "bfloat16" else dtype)
+
+    def cotangent(self, dtype: str, shape: Any) -> Any:
         with self.adapting("make the cotangent"):
-            return self.tensor(w, dtype, False)
+            return self.tensor(self.weights(dtype, shape), dtype, False)
 
     def gradients(self, inputs: list[Any], grads: Any) -> list[Any]:
         dtypes = [each[1] for each in inputs if each[2]]
@@ -187,6 +209,7 @@ class Batch:
     def __init__(self, runner: Runner, jobs: list[dict[str, Any]]) -> None:
         self.runner, self.jobs = runner, jobs
         self.replies: list[list[dict[str, Any]]] = [[] for _ in jobs]
+        self.forms: list[set[str]] = [set() for _ in jobs]
         self.number: int | None = None
 
     def run(self) -> dict[str, Any]:
@@ -196,7 +219,7 @@ class Batch:
             named = set(re.findall(r"program_(\d+)_", traceback.format_exc()))
             suspect = int(named.pop()) if len(named) == 1 else None
             return {**describe(error), "suspect": suspect, "call": self.number}
-        return {"members": self.replies}
+        return {"members": self.replies, "forms": self.forms}
 
     def convertible(self, job: dict[str, Any]) -> bool:
         """What a converter's source framework refuses would spoil the graph."""
@@ -207,6 +230,7 @@ class Batch:
         runner, job, name = self.runner, self.jobs[position], f"program_{position}_"
         return SimpleNamespace(
             name=name,
+            forms=self.forms[position],
             program=runner.defined(job["source"], f"<{name}>")["program"],
             examples=runner.tensors(job["examples"]),
             dynamic=job["dynamic"],
@@ -218,7 +242,10 @@ class Batch:
         if not positions:
             return
         runner, jobs = self.runner, [self.jobs[k] for k in positions]
-        build = runner.defined(runner.mode["batch"], BATCH_FILE)["batch_"]
+        source = runner.mode[
+            "screen batch" if jobs[0]["screened"] and runner.screens() else "batch"
+        ]
+        build = runner.defined(source, BATCH_FILE)["batch_"]
         function = build([self.member(k) for k in positions])
         tensors: list[Any] = [None] * len(jobs)
         for number in range(max(len(job["calls"]) for job in jobs)):
@@ -254,7 +281,7 @@ def describe(error: Exception) -> dict[str, Any]:
         # A module that loads its names lazily raises for a missing one on our behalf.
         if frame.f_code.co_name != "__getattr__"
     ]
-    ours = frames[-1][0] in (PROGRAM_FILE, DRIVER_FILE, BATCH_FILE, __file__)
+    ours = frames[-1][0] in (PROGRAM_FILE, DRIVER_FILE, BATCH_FILE, SCREEN_FILE, __file__)
     misspelt = isinstance(error, (NameError, SyntaxError, AttributeError, ImportError))
     if isinstance(error, Fault) or (ours and misspelt and not is_lacking(error)):
         return {"fault": traceback.format_exc(), "unreadable": isinstance(error, Fault)}
@@ -354,6 +381,7 @@ def serve(descriptor: int, namespace: dict[str, Any], mode: dict[str, Any]) -> N
         "run": runner.run,
         "batch": lambda jobs: Batch(runner, jobs).run(),
         "probe": lambda expression: evaluates(expression, namespace),
+        "screens": lambda _: runner.screens(),
     }
     born = peak_memory()
     send(stream, "ready")
@@ -364,7 +392,7 @@ def serve(descriptor: int, namespace: dict[str, Any], mode: dict[str, Any]) -> N
             signal.setitimer(signal.ITIMER_PROF, deadline)
             reply = handlers[kind](item)
             signal.setitimer(signal.ITIMER_PROF, 0)
-            if kind != "probe":
+            if kind in ("run", "batch"):
                 # JAX keeps all that it compiles. It must not be a program that meets the cap.
                 reply["spent"] = peak_memory() - born > cap / 4
                 reply["spent"] |= "error" in reply and runner.poisoned()
