@@ -1,142 +1,184 @@
 """How many publicly reported bugs generation finds unaided, and how soon.
 
-Each bug is hunted on one release and mode where it fails, with one job, generated programs only
-and no known issues. A hit is a finding with the verdict and the trigger that the bug's own case
-reduces to, in the same function, and that passes on a clean release if there is one.
-
-    python benchmarks/rediscovery.py [--seed S] [--scale FRACTION] [TARGET ...]
+Each bug is hunted on a release and mode where it fails, with one job, generated programs only, and
+no known issue to excuse or to mutate. A hit is any finding with the bug's verdict whose program has
+the function and the features that the bug's own case reduces to, and that passes on a clean release
+if the case names one.
 """
 
 import argparse
+import contextlib
+import itertools
 import time
+from collections import defaultdict
+from pathlib import Path
 
+from gatherdiff.campaign.block import stream_for
 from gatherdiff.campaign.planning import Plan
 from gatherdiff.campaign.running import Campaign, Hooks
 from gatherdiff.campaign.single.checking import check
-from gatherdiff.execute.trials import Subject, attempt
-from gatherdiff.features import telling
-from gatherdiff.findings.headers import conditions
+from gatherdiff.execute.trials import Subject, attempt, jobs_for
+from gatherdiff.features import NOT_REDUCED, telling
 from gatherdiff.generate.stream import Stream
-from gatherdiff.language.files import read_case, shipped_cases
+from gatherdiff.language.files import read_cases, shipped_cases
 from gatherdiff.language.parser import parse
-from gatherdiff.store.results import members
+from gatherdiff.reduce import context
+from gatherdiff.store.results import Stage, members
 from gatherdiff.targets.target import Target
 from gatherdiff.triage.grouping import Grouper
 from gatherdiff.triage.triaging import Triage
 
-# Few targets that cover all the bugs, each with the numbers of their upstream reports.
-HUNTS = {
-    "jax==0.4.13": (18542,),
-    "jax==0.4.13:jit": (16557, 25109),
-    "jax==0.4.30:vmap": (25878,),
-    "jax==0.8.1:jit": (33479, 48716, 49176),
-    "paddle==1.8.5": (30604, 34205),
-    "paddle==2.6.2": (62385, 66756, 68790, 69391, 71858, 73517),
-    "paddle==3.2.0": (60835, 73933, 75574, 78299, 78302, 78482, 79591, 79716),
-    "paddle==3.3.1:static": (59034,),
-    "tensorflow==2.19.0": (50246, 118375, 125504),
-    "tensorflow==2.19.0:xla": (62088, 110789, 119382),
-    "torch==1.8.1": (57006, 70347, 78149, 99638, 141563),
-    "torch==1.10.2": (71059,),
-    "torch==2.0.0": (129093,),
-    "torch==2.13.0": (196106,),
-    "torch==1.5.1:script": (38962,),
-    "torch==1.5.1:trace": (49852,),
-    "torch==1.13.1:vmap": (94630, 115347),
-    "torch==2.0.0:compile": (96155, 97104, 99414, 121251, 191571),
-    "torch==2.13.0:compile": (183986, 197829),
-}
 EAGER_MINUTES, COMPILED_MINUTES = 5, 15
+# A miss is looked for in this many programs of the stream, which are not run.
+_SEARCHED = 10_000
 
 
-def signature(target, symptom, call, trigger):
-    plain = {each.name: each.plain_name for each in target.adapter.spellings}
-    return symptom, plain.get(call), frozenset(telling(trigger))
+def name_of(case):
+    return Path(case.origin).stem
+
+
+def failures(case):
+    """The verdict on each release that it names."""
+    pairs = (line.rsplit(maxsplit=1) for line in case.header("fails"))
+    return {spec: verdict for spec, verdict in pairs if "==" in spec and "," not in spec}
+
+
+def few_targets(cases):
+    """Each case once. It goes to a quick target if it fails on one."""
+    options = {}
+    for case in filter(failures, cases):
+        quick = [it for it in failures(case) if _is_quick(Target(it))]
+        options[name_of(case)] = quick or list(failures(case))
+    hunts = {}
+    while options:
+        takers = defaultdict(list)
+        for name, specs in options.items():
+            for spec in specs:
+                takers[spec].append(name)
+        # Some case has few targets to choose from, so those will be hunted on in any case.
+        needed = min(options.values(), key=len)
+        spec = max(needed, key=lambda it: (len(takers[it]), ":" in it))
+        hunts[spec] = [case for case in cases if name_of(case) in takers[spec]]
+        options = {name: specs for name, specs in options.items() if spec not in specs}
+    return hunts
+
+
+def _is_quick(target):
+    return target.mode == "eager" and not target.adapter.modes["eager"][0].cost.slow
 
 
 def signatures(target, case):
-    """What the case itself reduces to, under its recorded verdict."""
-    recorded = dict(line.split() for line in case.header("fails"))[target.label]
-    triage = Triage(Grouper())
+    """The function and the features of what the case reduces to, under its recorded verdict."""
+    plain = {each.name: each.plain_name for each in target.adapter.spellings}
+    triage, verdict = Triage(Grouper()), failures(case)[target.label]
     with target.worker() as worker:
-        triage.case(worker, attempt(worker, [Subject.of(case)])[0])
-    causes = triage.grouper.groups
-    stated = [telling(each.features) for each in conditions(case)]
-    if not any(telling(cause.trigger) in stated for cause in causes):
-        print(f"  {case.origin} no longer reduces to a condition in its header")
+        if trials := attempt(worker, [Subject.of(case)])[0]:
+            triage.case(worker, trials)
     return {
-        signature(target, it.symptom, it.spelling, it.trigger)
-        for it in causes
-        if it.symptom == recorded
+        (plain.get(it.spelling, it.spelling), frozenset(telling(it.trigger - {NOT_REDUCED})))
+        for it in triage.grouper.groups
+        if it.symptom == verdict
     }
 
 
-def passes_when_clean(target, case, finding):
-    """On a clean release in the same mode, and for choice one that is hunted on too."""
+def has(subject, build, wanted):
+    return any(
+        spelling
+        and spelling.plain_name == function
+        and all(context.has(subject, number, name) for name in features)
+        for job in jobs_for(subject, build)
+        for number, spelling in enumerate(job.lowered.spellings)
+        for function, features in wanted
+    )
+
+
+def clean_release(target, case, hunted):
+    """In the same mode, and for choice one that is hunted on too."""
     listed = [each for line in case.header("clean") for each in line.split(", ")]
-    clean = [each for each in listed if Target(each).mode == target.mode]
-    hunted = {each.partition(":")[0] for each in HUNTS}
-    if not clean:
-        return True
-    with Target(max(reversed(clean), key=lambda it: it.partition(":")[0] in hunted)) as other:
-        return not check(Subject.of(parse(finding.program)), other.start()).verdict.is_finding
+    clean = [each for each in listed if "==" in each and Target(each).mode == target.mode]
+    releases = {each.partition(":")[0] for each in hunted}
+    return max(reversed(clean), key=lambda it: it.partition(":")[0] in releases, default=None)
 
 
-def hunt(spec, seed, scale):
-    """For each bug, the seconds and the programs before its first hit, or why it was missed."""
+def hunt(spec, cases, options, hunted):
+    """Prints a line for each case, and gives the number found."""
     with Target(spec) as target:
-        names = [f"{target.adapter.name}-{number}" for number in HUNTS[spec]]
-        cases = {name: read_case(shipped_cases() / f"{name}.case") for name in names}
         target.start()
-        wanted = {name: signatures(target, case) for name, case in cases.items()}
-    hits, seen, start = {}, set(), time.monotonic()
+        wanted = {name_of(case): signatures(target, case) for case in cases}
+    hits, seen, others = {}, set(), {}
+
+    def passes_when_clean(case, subject):
+        if (clean := clean_release(target, case, hunted)) is None:
+            return True
+        if clean not in others:
+            others[clean] = stack.enter_context(Target(clean)).start()
+        return not check(subject, others[clean]).verdict.is_finding
 
     def look(run):
         for each in (it for finding in run.findings for it in members(finding)):
-            seen.add(own := signature(target, each.symptom, each.call, each.trigger))
-            for name in (name for name in names if own in wanted[name]):
-                hits.setdefault(name, (each, time.monotonic() - start, run.programs))
+            if (each.symptom, each.program) in seen:
+                continue
+            seen.add((each.symptom, each.program))
+            subject, when = Subject.of(parse(each.program)), time.monotonic() - start
+            for case in (it for it in cases if name_of(it) not in hits):
+                alike = each.symptom == failures(case)[spec]
+                alike = alike and has(subject, target.build, wanted[name_of(case)])
+                if alike and passes_when_clean(case, subject):
+                    hits[name_of(case)] = f"after {when:.0f} s and {run.programs:,} programs"
 
     def stop_once_all_are_hit(run):
         look(run)
-        if len(hits) == len(names):
+        if all(name in hits for name in wanted if wanted[name]):
             raise KeyboardInterrupt
 
-    minutes = scale * (EAGER_MINUTES if target.mode == "eager" else COMPILED_MINUTES)
-    plan = Plan(targets=[spec], stream=Stream(seed), minutes=minutes)
-    look(run := Campaign(plan).run(Hooks(save=stop_once_all_are_hit)))
-    print(f"{spec}: {run.programs:,} programs in {run.seconds:.0f} s {run.targets[0].error or ''}")
-    found = 0
-    for name in names:
-        if name not in hits:
-            print(f"  {name}: missed; it reduces to {described(wanted[name])}")
-            near = [each for each in seen if any(each[:2] == it[:2] for it in wanted[name])]
-            print(f"    with its verdict and function: {described(near)}")
-        elif passes_when_clean(target, cases[name], hits[name][0]):
-            print(f"  {name}: found after {hits[name][1]:.0f} s and {hits[name][2]:,} programs")
-            found += 1
-        else:
-            print(f"  {name}: missed; the hit fails on the clean release too")
-    return found
-
-
-def described(found):
-    each = (
-        f"{verdict} {spelling} [{', '.join(sorted(names))}]" for verdict, spelling, names in found
+    minutes = options.scale * (EAGER_MINUTES if target.mode == "eager" else COMPILED_MINUTES)
+    plan = Plan(targets=[spec], stream=Stream(options.seed), minutes=minutes)
+    with contextlib.ExitStack() as stack:
+        start = time.monotonic()
+        look(run := Campaign(plan).run(Hooks(save=stop_once_all_are_hit)))
+    (result,) = run.targets
+    print(
+        f"{spec}: {run.programs:,} programs, {result.stages.get(Stage.RAN, 0):,} in the mode itself, "
+        f"and {len(run.findings)} findings in {run.seconds:.0f} s {result.error or ''}"
     )
-    return "; ".join(each) or "nothing"
+    for name in wanted:
+        if name in hits:
+            print(f"  {name}: found {hits[name]}", flush=True)
+        else:
+            print(f"  {name}: missed; {why_missed(target, wanted[name], options.seed)}", flush=True)
+    return len(hits)
+
+
+def why_missed(target, wanted, seed):
+    """Whether the generator cannot make it, or the run did not get to it."""
+    if not wanted:
+        return "its own case does not fail with that verdict here"
+    stream = stream_for(Stream(seed), target.adapter, target.mode)
+    subjects = (Subject(it.program, it.expected) for it in map(stream.drawn, range(_SEARCHED)))
+    alike = (k for k, it in enumerate(subjects) if has(it, target.build, wanted))
+    numbers = ", ".join(map(str, itertools.islice(alike, 3))) or f"none before {_SEARCHED:,}"
+    needs = "; ".join(f"{call} [{', '.join(sorted(names))}]" for call, names in wanted)
+    return f"it reduces to {needs}; the first programs that have this: {numbers}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("targets", nargs="*", metavar="TARGET", default=list(HUNTS))
+    parser.add_argument("targets", nargs="*", metavar="TARGET")
+    parser.add_argument("--cases", type=Path, metavar="DIR", help="default: the shipped reports")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=float, default=1, help="a share of the time allowed")
     options = parser.parse_args()
-    for unknown in set(options.targets) - set(HUNTS):
-        parser.error(f"{unknown} is not one of {', '.join(HUNTS)}")
-    found = sum(hunt(spec, options.seed, options.scale) for spec in options.targets)
-    print(f"{found} of {sum(len(HUNTS[spec]) for spec in options.targets)} found")
+    cases = read_cases([options.cases or shipped_cases()])
+    # Of the shipped ones, only those that others reported say what they need.
+    cases = [
+        it for it in cases if (options.cases or it.header("needs")) and not it.header("beyond")
+    ]
+    few = few_targets(cases)
+    hunts = {spec: [it for it in cases if spec in failures(it)] for spec in options.targets} or few
+    for spec in (spec for spec in hunts if not hunts[spec]):
+        parser.error(f"no case has a `fails` line for {spec}")
+    found = sum(hunt(spec, hunts[spec], options, few) for spec in hunts)
+    print(f"{found} of {sum(map(len, hunts.values()))} found")
 
 
 if __name__ == "__main__":

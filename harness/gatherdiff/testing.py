@@ -12,7 +12,7 @@ import pytest
 
 from gatherdiff import api
 from gatherdiff.campaign import settings
-from gatherdiff.campaign.planning import Plan
+from gatherdiff.campaign.planning import Plan, cases_of, stream_of
 from gatherdiff.campaign.running import Campaign
 from gatherdiff.campaign.single.excusing import Excuses
 from gatherdiff.errors import GatherdiffError
@@ -21,7 +21,7 @@ from gatherdiff.findings import headers, known
 from gatherdiff.generate.programs import operations
 from gatherdiff.generate.stream import Stream
 from gatherdiff.judge.verdicts import Verdict
-from gatherdiff.language.files import read_case, read_cases, shipped_cases
+from gatherdiff.language.files import read_case
 from gatherdiff.language.program import Program
 from gatherdiff.report import folder
 from gatherdiff.report.terminal import in_full
@@ -51,7 +51,7 @@ class Setup:
                 targets=self._options.gatherdiff_target, seed=self._options.gatherdiff_seed
             )
             self.specs = list(dict.fromkeys(self._settings.targets or default_specs()))
-            self.stream = Stream(self._settings.seed_number, operations(self._settings.only))
+            operations(self._settings.only)
             for spec in self.specs:
                 Target(spec)
             if self.reports and not hasattr(config, "workerinput"):
@@ -61,9 +61,11 @@ class Setup:
     @cached_property
     def cases(self) -> list[Program]:
         """All that can make a finding known."""
-        shipped = [shipped_cases()] * (not self._settings.no_cases)
-        listed = read_cases([*shipped, *map(Path, self._settings.cases)])
-        return list(dict.fromkeys(listed + self.collected))
+        return list(dict.fromkeys(cases_of(self._settings) + self.collected))
+
+    @cached_property
+    def stream(self) -> Stream:
+        return stream_of(self._settings, self.cases)
 
     def collector(self, path: Path, parent: pytest.Collector) -> pytest.Collector:
         return CaseFile.from_parent(parent, path=path, setup=self)

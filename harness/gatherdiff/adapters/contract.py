@@ -173,6 +173,16 @@ def promise(
     return result
 
 
+def refuses(spelling: Spelling, step: Step, rules: tuple[Rule, ...]) -> bool:
+    """Whether some rule lets this call raise, or leaves it open. It is quicker than a `promise`."""
+    try:
+        rulings = [rule.decide(step) for rule in _bearing_on(spelling, rules)]
+    except (Invalid, Undetermined):
+        return True
+    refusing = True, Ruling.MUST_RAISE, Ruling.MAY_RAISE, Ruling.ANYTHING
+    return any(ruling is each for ruling in rulings for each in refusing)
+
+
 def _is_invalid(step: Step) -> bool:
     try:
         step.evaluate()

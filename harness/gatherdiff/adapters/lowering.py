@@ -1,6 +1,7 @@
 """Printing a program as a native function of its inputs."""
 
 import builtins
+import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -99,6 +100,14 @@ def lower(program: Program, expected: Expected, build: Build) -> list[Lowered]:
         raise Unsupported("a spelling depends on a value that follows an error") from None
 
 
+def is_spelt(expected: Expected, build: Build) -> bool:
+    """Whether each call has a spelling. Nearly all such programs can be lowered."""
+    try:
+        return all(map(_options, expected.steps, expected.results, itertools.repeat(build)))
+    except Unsupported:
+        return False
+
+
 def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
     if (dtype := step.get("dtype")) in build.missing_dtypes:
         raise Unsupported(f"there is no {dtype}")
@@ -110,7 +119,7 @@ def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
         return [None]
     found: dict[str, Spelling] = {}
     for spelling in build.spellings.get(step.op, ()):
-        if step.get("mode") in spelling.modes and spelling.expresses(step):
+        if spelling.fits(step):
             found.setdefault(spelling.via, spelling)
     if (via := step.get("via")) in found:
         return [found[via]]

@@ -29,7 +29,7 @@ class Screen:
 
     forward: Source
     backward: Source | None
-    """As in `Mode`. `cotangent_(dtype, shape)` is the data of `w`, for a pass that needs it early."""
+    """As in `Mode`. `cotangent_(dtype, shape)` gives the data of `w` to a forward pass."""
 
     batch: Batch | None = None
     """Each member has `forms`, a set that takes the place of `forms_`."""

@@ -93,6 +93,10 @@ class Spelling:
         except NotKnown:
             return False
 
+    def fits(self, step: Step) -> bool:
+        """Whether it can express the call in its `mode`."""
+        return step.get("mode") in self.modes and self.expresses(step)
+
     def edited(self, variant: str, edit: Callable[[str], str], versions: str = "") -> "Spelling":
         """A variant whose source is an edit of this one's, in the releases that have both."""
         form = self.form

@@ -8,12 +8,16 @@ import math
 import time
 import uuid
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from gatherdiff.adapters import registry
+from gatherdiff.adapters.adapter import Adapter
 from gatherdiff.campaign.executors import Host
 from gatherdiff.campaign.starting import State
 from gatherdiff.campaign.target_run import Entry, TargetRun
+from gatherdiff.execute.repertoires import repertoire
 from gatherdiff.execute.trials import Subject
+from gatherdiff.findings.headers import listings
 from gatherdiff.generate import stream
 from gatherdiff.generate.stream import BLOCK, Stream
 from gatherdiff.language.program import Program
@@ -54,7 +58,7 @@ class Report:
 def run_block(host: Host, task: int, block: Block) -> Report:
     """It posts what it has as soon as it confirms a finding, so that no end can lose that."""
     attempt, runs = uuid.uuid4().hex, dict[str | None, TargetRun]()
-    due = time.monotonic() + _POST_SECONDS
+    due, novel = time.monotonic() + _POST_SECONDS, list[Program]()
 
     def post(urgent: bool) -> None:
         nonlocal due
@@ -64,7 +68,7 @@ def run_block(host: Host, task: int, block: Block) -> Report:
 
     for state in block.targets:
         wanted = block.wanted.get(state.label, ())
-        runs[state.label] = TargetRun(state, wanted, runs.get(state.previous), post)
+        runs[state.label] = TargetRun(state, wanted, runs.get(state.previous), post, novel)
         # With `--only`, it is many programs of one kind that are wanted.
         runs[state.label].start(host, thins=not block.stream.only)
     end = time.monotonic() + block.seconds
@@ -72,7 +76,7 @@ def run_block(host: Host, task: int, block: Block) -> Report:
         run.end, run.stall = end, block.stall
         if not block.numbers:
             run.replay()
-    for entry in itertools.chain(_cases(block), _generated(block)):
+    for entry in itertools.chain(_cases(block), _generated(block, novel)):
         for run in runs.values():
             run.select(entry)
         if any(run.is_full for run in runs.values()):
@@ -91,11 +95,21 @@ def _cases(block: Block) -> Iterator[Entry]:
         yield Entry(number, Subject.of(case), {})
 
 
-def _generated(block: Block) -> Iterator[Entry]:
-    callings, numbers = block.targets[0].callings, block.numbers
+def _generated(block: Block, novel: Sequence[Program]) -> Iterator[Entry]:
+    result, numbers = block.targets[0].result, block.numbers
+    if not numbers:
+        return
+    own = stream_for(block.stream, registry.load(result.name), result.mode)
+    own = replace(own, corpus=tuple(it for state in block.targets for it in state.corpus))
     # Steering makes each program depend on those before it in its block.
     first, skipped = divmod(numbers.start, BLOCK)
-    drawn = itertools.islice(stream.block(block.stream, first), skipped, None)
+    drawn = itertools.islice(stream.block(own, first, novel), skipped, None)
     for number, it in zip(numbers, drawn, strict=False):
-        subject = Subject(it.called if callings else it.program, it.expected)
-        yield Entry(number, subject, it.features)
+        yield Entry(number, Subject(it.program, it.expected), it.features, it.aims)
+
+
+def stream_for(common: Stream, adapter: Adapter, mode: str) -> Stream:
+    """The stream of one framework and mode. Its own bugs are mutated, fixed or not."""
+    names = {adapter.name.lower(), *([adapter.source.name] if adapter.source else [])}
+    bugs = (it for it in common.bugs if names & {each.framework for each in listings(it)})
+    return replace(common, repertoire=repertoire(adapter, mode), bugs=tuple(bugs))

@@ -68,6 +68,15 @@ class Plan:
         return (str(self.baseline.folder), lacking) if self.baseline and lacking else None
 
 
+def cases_of(settings: Settings) -> list[Program]:
+    return read_cases([shipped_cases()] * (not settings.no_cases) + [*map(Path, settings.cases)])
+
+
+def stream_of(settings: Settings, cases: Sequence[Program]) -> Stream:
+    bugs = tuple(each for each in cases if each.header("fails"))
+    return Stream(settings.seed_number, operations(settings.only), bugs=bugs)
+
+
 def plan(settings: Settings) -> Plan:
     programs, minutes, gibibytes = settings.programs, settings.minutes, settings.memory
     if programs is not None and minutes is not None:
@@ -77,12 +86,11 @@ def plan(settings: Settings) -> Plan:
     if gibibytes is not None and not 0.1 <= gibibytes <= 2**20:
         raise UsageError(f"the memory cap is in GiB, and cannot be {gibibytes}; try 4")
     specs = list(dict.fromkeys(settings.targets or default_specs()))
+    cases = cases_of(settings)
     return Plan(
         targets=specs,
-        cases=read_cases(
-            [shipped_cases()] * (not settings.no_cases) + [*map(Path, settings.cases)]
-        ),
-        stream=Stream(settings.seed_number, operations(settings.only)),
+        cases=cases,
+        stream=stream_of(settings, cases),
         programs=programs,
         minutes=1 if programs is None and minutes is None else minutes,
         jobs=settings.jobs or min(os.cpu_count() or 1, 8),

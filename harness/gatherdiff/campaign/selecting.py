@@ -1,16 +1,18 @@
-"""The one place that decides which runs of a program a target does without."""
+"""Which runs of a program a target makes, and which programs it does without."""
 
-import math
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 
+from gatherdiff import features
 from gatherdiff.adapters.adapter import Build
+from gatherdiff.campaign.novelty import Novelty
 from gatherdiff.campaign.tallying import Features, pairs_of
 from gatherdiff.execute.jobs import Job
+from gatherdiff.execute.repertoires import is_plain
 from gatherdiff.execute.trials import Subject, jobs_for
-from gatherdiff.features import telling
 from gatherdiff.findings.headers import listings
-from gatherdiff.generate.coverage import Pair
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.files import shipped_cases
 from gatherdiff.language.program import Program
@@ -18,34 +20,44 @@ from gatherdiff.numerics.arrays import Array
 from gatherdiff.reduce import context
 from gatherdiff.triage.grouping import Group, Grouper
 
-_CRASHES_BEFORE_AVOIDING = 20
-# One program in this many is still run, in case it crashes for another reason.
+# The failures that a group needs before its programs are avoided: eagerly, and on a slow target.
+_SEEN_ENOUGH, _SEEN_ENOUGH_IF_SLOW = 6, 2
+# One in this many of those programs is still run, in case it fails for another reason.
 _STILL_TRIED = 10
-_BAR_STEP = 1.02
 # Most invalid programs are refused before anything is compiled.
-_COST_IF_INVALID = 0.2
+_COST_IF_INVALID = 0.5
+# Where a mode builds other code without gradients, one program in this many runs so.
+_INFERENCE = 3
 
 
 class Selector:
     """Its methods give no job if the target cannot express the program, and None to skip it."""
 
-    def __init__(self, build: Build, grouper: Grouper, thins: bool) -> None:
-        """If it `thins`, it leaves out the programs that add little coverage."""
-        self._build, self._grouper, self._thins = build, grouper, thins
-        self._bar, self._counts = 1.0, Counter[Pair]()
+    def __init__(self, build: Build, grouper: Grouper, novelty: Novelty, thins: bool) -> None:
+        """If it `thins`, a slow target with no screen leaves out the programs that add little."""
+        self._build, self._grouper, self._novelty = build, grouper, novelty
+        self._thins = thins and build.mode.cost.slow and not build.screen
+        self._enough = _SEEN_ENOUGH_IF_SLOW if build.mode.cost.slow else _SEEN_ENOUGH
+        self._by_spelling: defaultdict[str, list[Group]] = defaultdict(list)
+        self._listed = 0
 
     def case(self, subject: Subject) -> list[Job] | None:
         skipped = self._build.mode.cost.slow and self._is_for_others(subject.program)
         return None if skipped else jobs_for(subject, self._build)
 
-    def generated(self, number: int, subject: Subject, features: Features) -> list[Job] | None:
+    def generated(
+        self, number: int, subject: Subject, found: Features, aims: Collection[str] = ()
+    ) -> list[Job] | None:
         if not (jobs := jobs_for(subject, self._build)):
             return []
-        if self._thins:
-            jobs = self._novel(number, jobs, features)
-        for group in self._grouper.groups.values():
-            if group.least and _is_avoided(group, number):
-                jobs = [job for job in jobs if not would_repeat(group, job)]
+        repeats = {id(job): self._repeated(job) for job in jobs}
+        jobs = [job for job in jobs if not any(self._avoids(it, number) for it in repeats[id(job)])]
+        if jobs and (self._thins or self._build.screen):
+            jobs = [self._best(number, jobs, aims)]
+        if jobs and self._thins and not self._is_novel(jobs[0], found):
+            return None
+        for group in {it for job in jobs for it in repeats[id(job)]}:
+            group.tried += 1
         return jobs or None
 
     def _is_for_others(self, case: Program) -> bool:
@@ -55,45 +67,53 @@ class Selector:
         is_issue = path.name.startswith(tuple(f"{name}-" for name in named))
         return path.parent == shipped_cases() and is_issue and self._build.adapter.name not in named
 
-    def _novel(self, number: int, jobs: list[Job], features: Features) -> list[Job]:
-        invalid = jobs[0].expected.error is not None
-        if self._build.adapter.source and invalid:
-            # What the source framework refuses never reaches a converter.
-            jobs = [job for job in jobs if job.promised.expected.output is not None]
-            if not jobs:
-                return []
-        # Runs with and without gradients cover the same pairs, so programs take turns.
-        jobs = [job for job in jobs if job.inference == number % 2] or jobs
-        offers = [(job, pairs_of(job, features)) for job in jobs]
-        cost, picked = _COST_IF_INVALID if invalid else 1, []
-        for job, found in sorted(offers, key=lambda offer: -self._worth(offer[1])):
-            if self._worth(found) >= self._bar * cost:
-                picked.append(job)
-                self._counts.update(found)
-        # The bar moves until one program in `one_in` clears it.
-        self._bar *= _BAR_STEP ** (len(picked) * cost * self._build.mode.cost.one_in - 1)
-        return picked
+    def _best(self, number: int, jobs: list[Job], aims: Collection[str]) -> Job:
+        """In the spelling that was aimed at, or else in one that has an answer."""
+        jobs = [job for job in jobs if job.inference == (not number % _INFERENCE)] or jobs
+        jobs = [job for job in jobs if any(name in aims for name in job.spellings)] or jobs
+        if len(jobs) > 1:
+            jobs = [job for job in jobs if is_plain(job.promised)] or jobs
+        return jobs[number // _INFERENCE % len(jobs)]
 
-    def _worth(self, found: set[Pair]) -> float:
-        """Pairs that the target has seldom met count for most. The sum is exact in any order."""
-        return math.fsum(1 / (1 + self._counts[pair]) ** 2 for pair in found)
+    def _is_novel(self, job: Job, found: Features) -> bool:
+        invalid = job.promised.expected.output is None
+        # What the source framework refuses never reaches a converter.
+        if self._build.adapter.source and invalid and job.expected.error is not None:
+            return False
+        cost, one_in = _COST_IF_INVALID if invalid else 1, self._build.mode.cost.one_in
+        return self._novelty.admits(pairs_of(job, found), cost, one_in, anyway=False)
+
+    def _repeated(self, job: Job) -> list[Group]:
+        """The groups whose trigger one of its calls has."""
+        groups = self._grouper.groups
+        if len(groups) != self._listed:
+            self._by_spelling.clear()
+            for group in groups.values():
+                self._by_spelling[group.cause.spelling].append(group)
+            self._listed = len(groups)
+        names = {each.name for each in job.lowered.spellings if each}
+        return [it for name in names for it in self._by_spelling[name] if would_repeat(it, job)]
+
+    def _avoids(self, group: Group, number: int) -> bool:
+        """A hang costs seconds. Any other failure costs several runs to explain."""
+        if group.cause.symptom == Verdict.HANG and group.least:
+            return True
+        mostly_fails = group.count >= self._enough and 2 * group.count > group.tried
+        return mostly_fails and number % _STILL_TRIED != 0
 
 
 def would_repeat(group: Group, job: Job) -> bool:
-    """A trigger says nothing of sizes, so an array smaller than the reduced one does not count."""
+    """A trigger says nothing of sizes, so an array smaller than that of a crash does not count."""
     subject, cause, least = Subject(job.program, job.expected), group.cause, group.least
 
     def fits(call: int) -> bool:
         x = job.expected.steps[call].get("x")
-        if not least or (isinstance(x, Array) and (x.ndim < least[0] or x.size < least[1])):
+        if least and isinstance(x, Array) and (x.ndim < least[0] or x.size < least[1]):
             return False
-        return all(context.has(subject, call, it) for it in telling(cause.trigger))
+        return all(context.has(subject, call, it) for it in _telling(cause.trigger))
 
     spellings = enumerate(job.lowered.spellings)
     return any(it and it.name == cause.spelling and fits(call) for call, it in spellings)
 
 
-def _is_avoided(group: Group, number: int) -> bool:
-    """A crash costs a fork, and a hang seconds."""
-    often = group.count >= _CRASHES_BEFORE_AVOIDING and number % _STILL_TRIED != 0
-    return group.cause.symptom == Verdict.HANG or (group.cause.symptom == Verdict.CRASH and often)
+_telling = cache(features.telling)

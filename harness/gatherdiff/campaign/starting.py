@@ -8,18 +8,21 @@ from msgspec.structs import replace
 from packaging.version import Version
 
 from gatherdiff.campaign.executors import Host
+from gatherdiff.campaign.novelty import Novelty
 from gatherdiff.features import STEERED
 from gatherdiff.findings import known
 from gatherdiff.generate.coverage import Pair
 from gatherdiff.language.program import Program
 from gatherdiff.operations.registry import INDEXING
-from gatherdiff.store.corpus import MOST_PROGRAMS
+from gatherdiff.store.corpus import MOST_PROGRAMS, Worth
 from gatherdiff.store.records import Record
 from gatherdiff.store.results import Coverage, TargetResult
 from gatherdiff.targets.pool import Address
 from gatherdiff.targets.spec import parse_spec
 from gatherdiff.targets.target import Target, release_spec
 from gatherdiff.triage.grouping import Grouper
+
+_MOST_MUTATED = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,13 +36,16 @@ class State:
     # The known issues and the groups so far. Its changes are against the `previous` target.
     findings: Grouper
     changes: Grouper
-    # Whether its mode has several ways to call a program.
-    callings: bool
     previous: str | None = None
     baseline: Record | None = None
     # Whether all says that it is the very build of the baseline.
     unchanged: bool = False
+    # The baseline's programs that reached something new, as text, to be mutated.
+    corpus: Sequence[str] = ()
     covered: Collection[Pair] = ()
+    forms: Collection[str] = ()
+    # What its dearest stage has had.
+    novelty: Novelty = dataclasses.field(default_factory=Novelty)
 
     @property
     def label(self) -> str:
@@ -50,7 +56,12 @@ class State:
             return dataclasses.replace(self, baseline=baseline)
         same = baseline.fingerprint is not None and baseline.fingerprint == self.record.fingerprint
         result = replace(self.result, baseline=baseline.version)
-        return dataclasses.replace(self, baseline=baseline, unchanged=same, result=result)
+        novel = [it.program for it in baseline.passed if it.worth is Worth.ADDS_COVERAGE]
+        # The last were found when most was covered already, and so are the rarest.
+        corpus = novel[-_MOST_MUTATED:]
+        return dataclasses.replace(
+            self, baseline=baseline, unchanged=same, result=result, corpus=corpus
+        )
 
     def portable(self) -> Address:
         """For another machine, which builds its own environment and must get the same release."""
@@ -80,7 +91,12 @@ def start(host: Host, address: Address, cases: Sequence[Program], identifies: bo
         source_version=source,
         caveat=mode.caveat,
         gpu=mode.gpu,
-        coverage=Coverage(traits=dict.fromkeys(STEERED, 0), unused=sorted(offered)),
+        screen=build.screen.name if build.screen else None,
+        coverage=Coverage(
+            traits=dict.fromkeys(STEERED, 0),
+            unused=sorted(offered),
+            forms=dict.fromkeys(build.screen.reachable if build.screen else (), 0),
+        ),
     )
     record = Record(
         target=target.label,
@@ -101,5 +117,4 @@ def start(host: Host, address: Address, cases: Sequence[Program], identifies: bo
         record=record,
         findings=Grouper(issues),
         changes=changes,
-        callings=mode.has_callings,
     )

@@ -14,7 +14,7 @@ from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.store import corpus
 from gatherdiff.store.corpus import Passed, Worth
 from gatherdiff.store.records import Record
-from gatherdiff.store.results import Coverage, TargetResult
+from gatherdiff.store.results import Coverage, Stage, TargetResult
 
 # Of each read and write of a program, by the number of the call.
 Features = Mapping[int, frozenset[str]]
@@ -25,6 +25,13 @@ def pairs_of(job: Job, features: Features) -> set[Pair]:
     return {pair for spelling, each in spelt if spelling for pair in pairs(spelling.name, each)}
 
 
+def _is_compared(trial: Trial) -> bool:
+    outcome, expected = trial.outcome, trial.judgment.expected
+    if outcome.values is None or expected.output is None:
+        return False
+    return outcome.grads is not None or expected.gradients is None
+
+
 class Tally:
     def __init__(self, covered: Collection[Pair], wanted: Collection[Worth]) -> None:
         """Programs that are not `wanted` would not get into the corpus."""
@@ -33,6 +40,7 @@ class Tally:
         self.corpus: list[Passed] = []
         self.support = Support()
         self._counts, self._features = Counter[str](), Counter[str]()
+        self.stages, self._forms = Counter[str](), Counter[str]()
         self._spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def count(self, trials: Sequence[Trial], verdicts: Sequence[Verdict]) -> None:
@@ -52,6 +60,23 @@ class Tally:
             self.pairs |= pairs_of(trial.job, features)
         return Worth.ADDS_COVERAGE if len(self.pairs) > before else Worth.OTHER
 
+    def reached(self, screened: Trial | None, trials: Sequence[Trial]) -> None:
+        """One generated program, with what the screen and the mode itself made of it."""
+        real = any(map(_is_compared, trials))
+        self.stages[Stage.RAN] += bool(trials)
+        self.stages[Stage.COMPARED] += real or bool(screened and _is_compared(screened))
+        self.stages[Stage.RAN_AND_COMPARED] += real
+        if (
+            screened
+            and screened.outcome.forms is not None
+            and (screen := screened.job.build.screen)
+        ):
+            self._forms.update(screened.outcome.forms.intersection(screen.reachable))
+            lead = screened.verdict.is_finding
+            self.stages[Stage.SCREENED] += 1
+            self.stages[Stage.LEADS] += lead
+            self.stages[Stage.CONFIRMED] += lead and any(it.verdict.is_finding for it in trials)
+
     def keep(
         self, trials: Sequence[Trial], worth: Worth, number: int = -1, mended: bool = False
     ) -> None:
@@ -68,7 +93,10 @@ class Tally:
             replayed=self.replayed,
             draws=self._input_sets,
             spellings={name: dict(counts) for name, counts in self._spellings.items()},
-            coverage=Coverage(pairs=len(self.pairs), traits=dict(self._features)),
+            coverage=Coverage(
+                pairs=len(self.pairs), traits=dict(self._features), forms=dict(self._forms)
+            ),
+            stages=dict(self.stages),
             support=self.support.cells(),
         )
 

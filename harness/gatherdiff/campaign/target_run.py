@@ -7,29 +7,33 @@ import itertools
 import math
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from typing import Concatenate, NamedTuple, ParamSpec
 
 from msgspec.structs import replace
 from packaging.version import Version
 
 from gatherdiff.adapters.batch import Batch
+from gatherdiff.campaign import funnel
 from gatherdiff.campaign.baseline.evidence import Earlier
 from gatherdiff.campaign.baseline.replaying import Replay
 from gatherdiff.campaign.executors import Host, explained
+from gatherdiff.campaign.funnel import Route
 from gatherdiff.campaign.selecting import Selector
 from gatherdiff.campaign.starting import State
 from gatherdiff.campaign.tallying import Features, Tally
 from gatherdiff.errors import RunError
-from gatherdiff.execute.batches import run_batched
+from gatherdiff.execute.batches import fills, run_batched
 from gatherdiff.execute.jobs import Job
 from gatherdiff.execute.trials import Subject, Trial
 from gatherdiff.judge.changes import change
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.parser import parse
+from gatherdiff.language.program import Program
 from gatherdiff.reduce.probes import ChangeProbe
 from gatherdiff.store.corpus import Worth
 from gatherdiff.store.merging import Part
+from gatherdiff.store.results import Stage
 from gatherdiff.targets.process import Worker
 from gatherdiff.triage.grouping import Group
 from gatherdiff.triage.triaging import Triage
@@ -38,8 +42,10 @@ _P = ParamSpec("_P")
 
 # A reduction, or a batch that is still running, gets this long after the block's time is up.
 _GRACE_SECONDS = 30
-# The runs in a batch: on an eager target, on a slow one, and for each member of a graph.
-_EAGER_RUNS, _SLOW_RUNS, _RUNS_PER_MEMBER = 20, 2, 2
+# The runs in a batch that shares no graph: on an eager target, and on a slow one.
+_EAGER_RUNS, _SLOW_RUNS = 20, 2
+# A graph that is not full by this many programs is compiled as it is.
+_MOST_WAITING = 400
 
 
 class Entry(NamedTuple):
@@ -47,6 +53,26 @@ class Entry(NamedTuple):
     number: int
     subject: Subject
     features: Features
+    aims: Collection[str] = ()
+
+
+@dataclasses.dataclass(eq=False)
+class _Slot:
+    """A program of the batch."""
+
+    entry: Entry
+    # Its runs in the mode itself. None if it is skipped.
+    jobs: list[Job] | None
+    alone: bool = False
+    screened: Trial | None = None
+    # Whether it lowered to a form that no earlier program did.
+    novel: bool = False
+    ran: list[Trial] = dataclasses.field(default_factory=list)
+
+    @property
+    def trials(self) -> list[Trial]:
+        """Those whose verdicts stand."""
+        return self.ran or ([self.screened] if self.screened and self.jobs is not None else [])
 
 
 def _guarded(
@@ -72,15 +98,21 @@ class TargetRun:
         wanted: Collection[Worth],
         previous: "TargetRun | None",
         post: Callable[[bool], None],
+        novel: list[Program],
     ) -> None:
-        """`previous` takes each step before it. `post` is told whether there is a new finding."""
+        """`previous` takes each step before it. `post` is told whether there is a new finding.
+
+        It adds to `novel` the programs that lower to a new form.
+        """
+        self._novel, self._forms, self._novelty = novel, set(state.forms), state.novelty.copy()
         self._state, self._previous, self._post = state, previous, post
         self._triage, self._changes = Triage(state.findings.memory()), state.changes.memory()
         self._tally, self._earlier = Tally(state.covered, wanted), Earlier(state)
         self.error: str | None = None
         self.end = self.stall = math.inf
         self.is_full = self._checked = False
-        self._batch: list[tuple[Entry, list[Job] | None]] = []
+        self._batch: list[_Slot] = []
+        self._unscreened: list[_Slot] = []
         # For each program of the last batch.
         self._trials: list[list[Trial]] = []
         for grouper in self._triage.grouper, self._changes:
@@ -100,9 +132,7 @@ class TargetRun:
         with target.worker() as worker:
             worker.refresh()
         self._target, self._mode = target, target.build.mode
-        self._selector = Selector(
-            target.build, self._triage.grouper, thins and self._mode.cost.slow
-        )
+        self._selector = Selector(target.build, self._triage.grouper, self._novelty, thins)
 
     @_guarded
     def replay(self) -> None:
@@ -119,28 +149,41 @@ class TargetRun:
     @_guarded
     def select(self, entry: Entry) -> None:
         """Add a program to the batch. Its size decides which share a graph, so no clock sets it."""
-        selector, mode, is_case = self._selector, self._mode, entry.number < 0
-        self._batch.append(
-            (entry, selector.case(entry.subject) if is_case else selector.generated(*entry))
-        )
-        size = _SLOW_RUNS if mode.cost.slow else _EAGER_RUNS
-        if (graph := mode.find(Batch)) and not is_case:
-            size = _RUNS_PER_MEMBER * graph.members
-        self.is_full = sum(len(jobs or ()) for _, jobs in self._batch) >= size
+        if entry.number < 0:
+            slot = _Slot(entry, self._selector.case(entry.subject), alone=True)
+        else:
+            slot = _Slot(entry, self._selector.generated(*entry))
+        self._batch.append(slot)
+        if (screen := self._target.build.screen) and slot.jobs and entry.number >= 0:
+            self._unscreened.append(slot)
+            waiting = [job for it in self._unscreened for job in it.jobs or ()]
+            if screen.batch and not fills(waiting, screen.batch):
+                return
+            self._screen()
+        due = [job for it in self._batch if it not in self._unscreened for job in it.jobs or ()]
+        if (graph := self._mode.find(Batch)) and entry.number >= 0:
+            self.is_full = len(due) >= graph.members and fills(due, graph)
+        else:
+            self.is_full = len(due) >= (_SLOW_RUNS if self._mode.cost.slow else _EAGER_RUNS)
+        self.is_full |= len(self._batch) >= _MOST_WAITING
 
     @_guarded
     def test(self) -> None:
+        self._screen()
         batch, self._batch, self.is_full = self._batch, [], False
         with self._target.worker() as worker:
-            start, cases = time.monotonic(), any(entry.number < 0 for entry, _ in batch)
+            start = time.monotonic()
             with self._watched():
-                ran = iter(
-                    run_batched(worker, [it for _, jobs in batch for it in jobs or ()], cases)
-                )
+                for alone in (False, True):
+                    slots = [it for it in batch if it.jobs and it.alone == alone]
+                    jobs = [job for it in slots for job in it.jobs or ()]
+                    ran = iter(run_batched(worker, jobs, alone))
+                    for slot in slots:
+                        slot.ran = [next(ran) for _ in slot.jobs or ()]
             late = time.monotonic() - start > self.stall and not self._mode.cost.slow
-            self._trials = [[next(ran) for _ in jobs or ()] for _, jobs in batch]
-            for (entry, jobs), trials in zip(batch, self._trials, strict=True):
-                self._count(worker, entry, None if jobs is None else trials)
+            self._trials = [slot.trials for slot in batch]
+            for slot in batch:
+                self._count(worker, slot)
         if late and all(cause.symptom != Verdict.HANG for cause in self._triage.grouper.groups):
             raise RunError(self._stalled())
         # A program whose outcomes differ runs again on both targets.
@@ -151,6 +194,22 @@ class TargetRun:
             if any(itertools.starmap(change, pairs)):
                 self._changed(after[0].subject)
         self._post(False)
+
+    def _screen(self) -> None:
+        slots, self._unscreened = self._unscreened, []
+        jobs = [dataclasses.replace(job, screened=True) for it in slots for job in it.jobs or ()]
+        with self._target.worker() as worker:
+            trials = run_batched(worker, jobs)
+        for slot, trial in zip(slots, trials, strict=True):
+            forms, entry = trial.outcome.forms or frozenset(), slot.entry
+            slot.screened, slot.novel = trial, not forms <= self._forms
+            self._forms |= forms
+            if slot.novel and not trial.verdict.is_finding:
+                self._novel.append(entry.subject.program)
+            route = funnel.route(entry.number, trial, entry.features, self._novelty)
+            slot.jobs = {Route.STAYS: [], Route.UNCHECKED: None}.get(route, slot.jobs)
+            slot.alone = route in (Route.ALONE, Route.LEAD)
+            self._checked = True
 
     def part(self, last: bool = False) -> Part:
         findings, wider = self._earlier.findings(self._triage)
@@ -170,11 +229,13 @@ class TargetRun:
             baseline=baseline and replace(baseline, passed=[], moved=[], pairs=frozenset()),
             unchanged=self._earlier.unchanged,
             covered=self._tally.pairs,
+            forms=self._forms,
+            novelty=self._novelty,
         )
 
-    def _count(self, worker: Worker, entry: Entry, trials: Sequence[Trial] | None) -> None:
-        tally = self._tally
-        if trials is None:
+    def _count(self, worker: Worker, slot: _Slot) -> None:
+        tally, entry, trials = self._tally, slot.entry, slot.trials
+        if slot.jobs is None:
             tally.skipped += 1
         elif entry.number < 0:
             verdicts = self._triage.case(worker, trials) if trials else []
@@ -184,9 +245,14 @@ class TargetRun:
         else:
             failed = [it.failed_input_set for it in trials if it.failed_input_set]
             tally.count(trials, [self._triage.trial(worker, it)[0] for it in (*trials, *failed)])
-            tally.keep(trials, tally.cover(trials, entry.features), entry.number)
+            worth = tally.cover(trials, entry.features)
+            # A later run compares the mode's own outcomes with those that are kept.
+            tally.keep(slot.ran, Worth.ADDS_COVERAGE if slot.novel else worth, entry.number)
             self._checked |= bool(trials)
-        tally.programs += entry.number >= 0
+        if entry.number >= 0:
+            tally.programs += 1
+            tally.reached(slot.screened, slot.ran)
+            tally.stages[Stage.ALONE] += slot.alone
 
     def _changed(self, subject: Subject) -> list[Group]:
         if self._previous is None or self._previous.error:

@@ -1,5 +1,6 @@
 """The few kinds of choice that the generator makes. Simpler options come first."""
 
+import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
@@ -8,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-_AIMED_PERCENT = 60
+_AIMED_PERCENT = 70
 
 
 class Choices(ABC):
@@ -59,6 +60,11 @@ class Choices(ABC):
             return self.weighted(allowed or weights)
         return option
 
+    def among(self, options: Collection[str]) -> str | None:
+        """Mostly one of these that is aimed at, if any is."""
+        aimed = [each for each in options if each in self.aims] if self.aims else []
+        return self.pick(aimed) if aimed and self.chance(_AIMED_PERCENT) else None
+
     def sample(self, size: int, count: int) -> list[int]:
         """`count` distinct numbers below `size`, in any order."""
         pool = list(range(size))
@@ -66,17 +72,30 @@ class Choices(ABC):
 
 
 class Seeded(Choices):
-    def __init__(self, seed: str, aims: Collection[str] = (), banned: Collection[str] = ()) -> None:
-        self.aims, self.banned = frozenset(aims), frozenset(banned)
+    def __init__(
+        self,
+        seed: str,
+        aims: Collection[str] = (),
+        banned: Collection[str] = (),
+        even: bool = False,
+    ) -> None:
+        """If `even`, the odds of each choice are their square root, so all that is rare gains."""
+        self.aims, self.banned, self._even = frozenset(aims), frozenset(banned), even
         # `random()` is the one method whose sequence Python keeps across releases.
         self._random = random.Random(seed).random
 
     def integer(self, low: int, high: int) -> int:
         return low + int(self._random() * (high - low + 1))
 
-    # These draw the same numbers as the general methods, with one call less.
+    def weighted(self, weights: Mapping[T, int]) -> T:
+        if self._even:
+            weights = {option: math.isqrt(16 * weight) for option, weight in weights.items()}
+        return super().weighted(weights)
 
     def chance(self, percent: int) -> bool:
+        if self._even:
+            yes, no = math.sqrt(percent), math.sqrt(100 - percent)
+            return self._random() * (yes + no) >= no
         return self._random() * 100 >= 100 - percent
 
     def pick(self, options: Sequence[T]) -> T:

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from gatherdiff.drawing import operands
 from gatherdiff.drawing.choices import Choices
 from gatherdiff.numerics.arrays import Array, Shape
@@ -12,6 +14,8 @@ _STYLES = {
     "basic": {"slice": 6, "int": 4},
     "arrays": {"array": 1},
     "mask": {"mask": 1},
+    # The other axes are left whole, as most keys that people write leave them.
+    "single": {"slice": 8, "int": 6, "array": 3, "list": 2, "mask": 3},
     "mixed": {"slice": 8, "int": 3, "array": 5, "list": 3, "mask": 2},
     # From three axes on, parts can stand between index arrays, and it matters which.
     "crowded": {"slice": 7, "int": 4, "array": 5, "list": 2, "mask": 4},
@@ -22,6 +26,8 @@ _STEP_FEATURES: dict[int | None, str] = dict.fromkeys((2, 3, -1, -2, -3), "step"
 
 
 def style_for(draw: Choices, x: Array, **weights: int) -> str:
+    if x.ndim and draw.chance(15):
+        return "single"
     if x.ndim > 2 and draw.chance(weights["mixed"]):
         return "crowded"
     aimed = {style: name for style, name in _STYLE_FEATURES.items() if name in draw.aims}
@@ -32,13 +38,15 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
     """A valid key for `shape`. A `loose` one may hold indices that are out of range."""
     ndim, decorated = len(shape), style in ("basic", "mixed", "crowded")
     count = draw.integer(min(1, ndim), ndim) if style == "arrays" or draw.chance(35) else ndim
+    whole = draw.integer(0, ndim - 1) if style == "single" else 0
+    count = whole + 1 if style == "single" else count
     gapped = decorated and draw.feature("ellipsis", 45 if style == "crowded" else 20)
     inner = style == "crowded" and count > 1 and draw.chance(70)
     gap = draw.integer(int(inner), count - inner) if gapped else None
     # The shape that the index arrays and masks broadcast to, once the first has fixed it.
     common: Shape | None = None
-    parts: list[Any] = []
-    axis = placed = 0
+    parts: list[Any] = [slice(None)] * whole
+    axis = placed = whole
     while placed < count and not (style == "mask" and parts):
         if gap == placed:
             parts.append(...)
@@ -58,6 +66,8 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
             part, common = _mask(draw, shape[axis : axis + span], common)
         elif kind == "slice" or (not limit and (kind == "int" or common is not None)):
             part = _slice(draw, limit)
+            if draw.feature("array as a slice bound", 1):
+                part = slice(_held(draw, part.start), _held(draw, part.stop), part.step)
         elif kind == "int":
             part = int(operands.places(draw, (), limit, None, loose))
             # People count from the end far more often with an int than in an array.
@@ -76,6 +86,10 @@ def key(draw: Choices, shape: Shape, style: str, loose: bool = False) -> Any:
         flag = Array(operands.flags(draw, (), int(truth))) if draw.chance(30) else truth
         parts.insert(draw.integer(0, len(parts)), flag)
     return parts[0] if len(parts) == 1 and not draw.chance(8) else tuple(parts)
+
+
+def _held(draw: Choices, bound: int | None) -> Array | int | None:
+    return Array(np.array(bound, np.int64)) if bound is not None and draw.chance(80) else bound
 
 
 def _slice(draw: Choices, size: int) -> slice:

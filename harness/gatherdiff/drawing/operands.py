@@ -81,7 +81,7 @@ def _shrunk(sizes: list[int], most: int) -> Shape:
 
 
 def dtype(draw: Choices) -> str:
-    return draw.steered(_DTYPES, _DTYPE_FEATURES)
+    return draw.among(_DTYPES) or draw.steered(_DTYPES, _DTYPE_FEATURES)
 
 
 def source(draw: Choices) -> Array:
@@ -91,7 +91,10 @@ def source(draw: Choices) -> Array:
     most = _FEW if kind in _NARROW else _MANY
     if rank and most == _MANY and draw.feature("long axis", 4):
         sizes = [min(each, 2 if rank < 4 else 1) for each in sizes]
-        sizes[draw.integer(0, rank - 1)], most = draw.pick(_LONG_SIZES), 2 * _MANY
+        # The last axis is the one that kernels run along.
+        long = rank - 1 if draw.chance(30) else draw.integer(0, rank - 1)
+        sizes = [each + draw.chance(30) * (rank < 3) for each in sizes]
+        sizes[long], most = draw.pick(_LONG_SIZES), 2 * _MANY
     # Only when it is aimed at, and not always then, since it costs as much as fifty programs.
     elif (
         kind in ("float32", "float64", "int64")
@@ -179,7 +182,7 @@ def places(draw: Choices, of_shape: Shape, limit: int, along: int | None, loose:
 
 def index_array(draw: Choices, data: Any) -> Array:
     """An index that its dtype cannot hold moves towards 0, which keeps it on the axis."""
-    kind = draw.steered(_INDEX_DTYPES, _INDEX_FEATURES)
+    kind = draw.among(_INDEX_DTYPES) or draw.steered(_INDEX_DTYPES, _INDEX_FEATURES)
     if kind[-2:] in ("32", "64") and kind in dtypes.SIGNED:
         return Array(data.astype(kind))
     return Array(np.clip(data, np.iinfo(kind).min, min(np.iinfo(kind).max, 2**62)).astype(kind))

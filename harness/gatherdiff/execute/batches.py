@@ -1,7 +1,7 @@
 """Running jobs in batches: several programs in one graph, and many input sets through it."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -51,21 +51,31 @@ def _judged(job: Job, outcome: Outcome) -> Trial:
 
 def _batches(jobs: Sequence[Job], batch: Batch) -> list[list[int]]:
     """The positions of each one's members. Neighbours part, as they often spell one program."""
-    joining = [k for k, job in enumerate(jobs) if _joins(job, batch)]
+    joining = [k for k, job in enumerate(jobs) if joins(job, batch)]
     batches, kinds = [], defaultdict(list)
     for k in joining:
         if batch.solitary(jobs[k].promised):
             batches.append([k])
         else:
-            # Beside a gradient, such a mode would not build its code for inference.
-            kinds[infers(jobs[k].build) and not jobs[k].floating].append(k)
+            kinds[_for_inference(jobs[k])].append(k)
     for sharing in kinds.values():
         count = math.ceil(len(sharing) / batch.members)
         batches += [sharing[first::count] for first in range(count)]
     return batches
 
 
-def _joins(job: Job, batch: Batch) -> bool:
+def fills(jobs: Sequence[Job], batch: Batch) -> bool:
+    """Whether they make a graph as large as it may be."""
+    kinds = Counter(_for_inference(job) for job in jobs if joins(job, batch))
+    return max(kinds.values(), default=0) >= batch.members
+
+
+def _for_inference(job: Job) -> bool:
+    """Beside a gradient, such a mode would not build its code for inference."""
+    return infers(job.build) and not job.floating
+
+
+def joins(job: Job, batch: Batch) -> bool:
     """One that should raise would spoil the graph, and a write in place its input sets."""
     if job.hazardous or job.calling.in_place:
         return False

@@ -140,6 +140,9 @@ class Job:
             lines.insert(0, written(forward, replace(call, arguments=others)))
         return "\n".join(lines), written(backward, call) if backward and self.floating else None
 
+    def unscreened(self) -> "Job":
+        return replace(self, screened=False) if self.screened else self
+
     def pinned(self) -> Program:
         """The program that runs as this job alone."""
         return replace(self.lowered.pinned(self.program), calling=self.calling)

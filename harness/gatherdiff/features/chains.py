@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gatherdiff.features.facts import Facts
+from gatherdiff.features.facts import maker as maker_of
 from gatherdiff.features.feature import Cut, Family, Feature
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.keys import as_tuple
@@ -15,12 +16,19 @@ _USES = {name: operation.covered_as or name for name, operation in OPERATIONS.it
 
 def _layouts(call: Facts) -> Iterator[str]:
     for _, array, maker in call.made:
-        if array is call.step.value and maker.get("x") is call.x:
+        if array is call.step.value and _is_read_from(call, maker):
             yield "value read from the array"
         elif maker.op == "getitem" and array.viewing:
             yield "strided or offset"
         elif maker.op not in INPUTS:
             yield OPERATIONS[maker.op].layout
+
+
+def _is_read_from(call: Facts, step: Step) -> bool:
+    """Directly, or by way of one further call."""
+    source = step.get("x") or step.get("a")
+    before = source is not call.x and maker_of(call.expected, source)
+    return source is call.x or bool(before and before.get("x") is call.x)
 
 
 def _indices(step: Step) -> set[Array]:
@@ -36,6 +44,8 @@ def _in_the_program(call: Facts) -> Iterator[str]:
             yield "write through a view"
         elif number < call.number and step.indexes and _indices(step) & _indices(call.step):
             yield "index used twice"
+        if number > call.number and step.get("x") is call.x:
+            yield "operand used again"
 
 
 def _used(call: Facts) -> bool:
@@ -57,6 +67,7 @@ FEATURES = (
     Feature("strided or offset", None, Family(_layouts), steered=True),
     Feature("value read from the array", None, Family(_layouts), steered=True),
     Feature("index used twice", None, Family(_in_the_program), steered=True),
+    Feature("operand used again", None, Family(_in_the_program), steered=True),
     Feature("write through a view", None, Family(_in_the_program), steered=True),
     Feature("symbolic sizes", None, Family(_in_the_program), counted=True),
     Feature("result used further", "call.used", _used, Cut.AFTER, steered=True),

@@ -153,6 +153,11 @@ def _is_odd(part: slice, size: int) -> bool:
     return overshoots or (part.step != 0 and not range(size)[part])
 
 
+def _array_bound(call: Facts) -> bool:
+    slices = (part.given for part in call.parts if type(part.given) is slice)
+    return any(isinstance(it.start, Array) or isinstance(it.stop, Array) for it in slices)
+
+
 def _order(call: Facts) -> Iterator[str]:
     """What stands before and between index arrays decides where their axes go."""
     places = [k for k, part in enumerate(call.parts) if part.advanced]
@@ -230,6 +235,7 @@ FEATURES = (
     ),
     Feature("start after stop", "key.crossed", *_slices(_in_order), implies=(*_SLICE, "empty")),
     Feature("slice that is empty or overshoots", None, _some_slice(_is_odd), steered=True),
+    Feature("array as a slice bound", None, _array_bound, steered=True),
     *(
         Feature(f"{kind} {place} index arrays", None, Family(_order), counted=True)
         for kind in (*_KINDS.values(), "empty ellipsis")

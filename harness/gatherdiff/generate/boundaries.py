@@ -14,14 +14,15 @@ from gatherdiff.oracle.steps import Step
 _TRIES = 12
 
 
-def pushed(draw: Choices, step: Step) -> Step:
-    """An invalid neighbour of `step`, or `step` itself if none turns up."""
+def pushed(draw: Choices, step: Step, fits: Callable[[Step], object]) -> Step:
+    """An invalid neighbour of `step` that `fits`, or `step` itself if none turns up."""
     for _ in range(_TRIES):
         neighbour = draw.weighted(_MUTATIONS)(draw, step)
         try:
             neighbour.evaluate()
         except Invalid:
-            return neighbour
+            if fits(neighbour):
+                return neighbour
         except (Refused, Undetermined):
             continue
     return step

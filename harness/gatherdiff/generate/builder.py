@@ -1,7 +1,7 @@
 """Turning arrays and steps into the statements of a program."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from gatherdiff.features.roles import ROLES
@@ -68,10 +68,11 @@ def _counts_up(array: Array, start: Any) -> bool:
 class Builder:
     """Knows the value of every name, so that the next statement can be made to fit."""
 
-    def __init__(self) -> None:
+    def __init__(self, reserved: Iterable[str] = ()) -> None:
+        """It gives none of the `reserved` names to a new array."""
         self.statements: list[Statement] = []
         self._interpreter = Interpreter()
-        self._taken: set[str] = set()
+        self._taken: set[str] = set(reserved)
         self._named: dict[Array, str] = {}
 
     def program(self) -> Program:

@@ -8,9 +8,10 @@ import numpy as np
 from gatherdiff.drawing import operands
 from gatherdiff.drawing.choices import Choices
 from gatherdiff.generate.builder import Builder, creation
-from gatherdiff.language.tree import Expression, call
+from gatherdiff.language.tree import Call, Expression, call
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array, Data
+from gatherdiff.operations.registry import INPUTS
 
 _FORMS: dict[str | None, int] = {
     None: 86,
@@ -37,6 +38,9 @@ def present(draw: Choices, builder: Builder, array: Array, role: str, depth: int
     form = draw.steered(_FORMS | {None: 20} if depth else _FORMS, _FEATURES)
     if form is None:
         return builder.input(array, role)
+    if role == "x":
+        # Kernels and compilers have special paths for operands that are all of one kind.
+        draw.invite(form)
     if form == "array is a constant" and array.size <= 24:
         return creation(array)
     if form == "transposed" and array.ndim > 1:
@@ -54,6 +58,11 @@ def present(draw: Choices, builder: Builder, array: Array, role: str, depth: int
     if form == "computed":
         return _computed(builder, array, role)
     return builder.input(array, role)
+
+
+def standing(value: Expression) -> Expression:
+    """Fit to be a statement. Standing alone, a constant would be an input."""
+    return call("copy", x=value) if isinstance(value, Call) and value.op in INPUTS else value
 
 
 def _computed(builder: Builder, array: Array, role: str) -> Expression:

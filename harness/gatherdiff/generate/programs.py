@@ -1,7 +1,9 @@
 """Whole programs: chains of reads and writes, with glue between them."""
 
 import contextlib
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache, partial
 
 from gatherdiff.drawing import keys, operands
@@ -10,15 +12,15 @@ from gatherdiff.errors import UsageError
 from gatherdiff.generate import layouts, sharing, weights
 from gatherdiff.generate.boundaries import pushed
 from gatherdiff.generate.builder import Builder, drafted, step_of
+from gatherdiff.generate.repertoire import EVERYTHING, Repertoire
 from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.language.source import nearest
 from gatherdiff.language.tree import Call, Expression, Name, call
 from gatherdiff.numerics.arrays import Array, Refused
-from gatherdiff.numerics.keys import as_tuple
 from gatherdiff.numerics.positions import Addressing
 from gatherdiff.operations.like import draw_like
 from gatherdiff.operations.record import Draft
-from gatherdiff.operations.registry import ALONG, INPUTS, OPERATIONS, addressed
+from gatherdiff.operations.registry import ALONG, OPERATIONS, addressed
 from gatherdiff.oracle.interpreter import Expected
 from gatherdiff.oracle.steps import Step
 from gatherdiff.oracle.views import makes_view
@@ -29,15 +31,17 @@ _NEED_A_MASK = addressed(Addressing.MASK)
 _LENGTHS = {1: 52, 2: 24, 3: 12, 4: 6, 5: 4, 6: 2}
 _MOST_STATEMENTS = max(_LENGTHS)
 _PUSHED_PERCENT = 12
-# A lost check shows only if the target has no other reason to refuse the program.
-_OFTEN_REFUSED = (
-    "negative index",
-    "index other than int32 or int64",
-    "mode",
-    "include_self false",
-    "Python list or bool",
-    "value of another shape",
+# Each of these is made with a read or a write of its own.
+_OF_SEVERAL_CALLS = (
+    "strided or offset",
+    "value read from the array",
+    "write through a view",
+    "array is a selection",
+    "index used twice",
+    "operand used again",
 )
+# The most draws for one call.
+_TRIES, _TRIES_IF_COMPILED = 8, 24
 # A chain ends at an array past this many elements or axes, and seldom goes on from an empty one.
 _MOST_ELEMENTS, _MOST_AXES = 600, 8
 
@@ -51,37 +55,45 @@ def operations(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in known if name in wanted)
 
 
+@dataclass(frozen=True)
+class Brief:
+    """What is asked of a program, besides what its `Choices` aim at."""
+
+    # If any, it is a single indexing statement of one of these operations, after any glue.
+    only: tuple[str, ...] = ()
+    repertoire: Repertoire = EVERYTHING
+    # Whether its calls should keep to the target's contract.
+    strict: bool = False
+    # Whether its last call then breaks one precondition.
+    pushed: bool = False
+
+
 def draw_program(draw: Choices, only: tuple[str, ...] = ()) -> Program:
-    """With `only`, a single indexing statement of one of those operations, after any glue."""
-    return draw_evaluated(draw, only)[0]
+    return next(drafts(draw, Brief(only, pushed=draw.chance(_PUSHED_PERCENT))))[0]
 
 
-def draw_evaluated(draw: Choices, only: tuple[str, ...] = ()) -> tuple[Program, Expected]:
-    """The same program with its answer, much of which is worked out while it is drawn."""
-    if only:
-        # Each of these is made with a read or a write of its own.
-        extra = (
-            "strided or offset",
-            "value read from the array",
-            "write through a view",
-            "array is a selection",
-            "index used twice",
-        )
-        unfit = ["axis past 32,767"] * all(op in _NEED_A_MASK for op in only)
-        draw.banned = {*draw.banned, *extra, *unfit}
+def drafts(draw: Choices, brief: Brief) -> Iterator[tuple[Program, Expected]]:
+    """One program after another. Much of each answer is worked out while it is drawn."""
+    if brief.only:
+        unfit = ["axis past 32,767"] * all(op in _NEED_A_MASK for op in brief.only)
+        draw.banned = {*draw.banned, *_OF_SEVERAL_CALLS, *unfit}
         draw.aims = set(draw.aims) - draw.banned
     while True:
         # Many axes that are indexed apart can multiply past the oracle's limits.
         with contextlib.suppress(Refused, ProgramError):
-            return _Chain(draw, only).built().evaluated()
+            yield _Chain(draw, brief, Builder()).built().evaluated()
 
 
-def _glue(draw: Choices, x: Array) -> Draft:
-    """A valid call on `x` that is neither a read nor a write."""
-    untried = dict(weights.GLUE)
-    while (made := (make := draw.weighted(untried))(draw, x)) is None:
-        del untried[make]
-    return made
+def extended(draw: Choices, builder: Builder, name: Name, repertoire: Repertoire) -> Program:
+    """The builder's program with one more statement, on the array of that name."""
+    chain, x = _Chain(draw, Brief(repertoire=repertoire, strict=True), builder), builder.value(name)
+    if isinstance(x, Array) and x.size <= _MOST_ELEMENTS and x.ndim <= _MOST_AXES:
+        result = builder.fresh("result")
+        if draw.chance(50):
+            builder.glue(chain.glue(x), result)
+        else:
+            chain.indexing(chain.step(x), result, push=False)
+    return builder.program()
 
 
 def _indexing(op: str, draw: Choices, x: Array) -> Step:
@@ -104,39 +116,40 @@ def _bounded(op: str, draw: Choices, x: Array) -> Step | None:
 
 @cache
 def _weights(
-    only: tuple[str, ...], unfit: tuple[str, ...] = (), many_axes: bool = False
+    wanted: tuple[str, ...], unfit: tuple[str, ...] = (), many_axes: bool = False
 ) -> Mapping[str, int]:
-    wanted = [each for each in weights.READS_AND_WRITES if not only or each.name in only]
+    records = [each for each in weights.READS_AND_WRITES if each.name in wanted]
     fitting = {
         each.name: each.weight * (each.many_axes_factor if many_axes else 1)
-        for each in wanted
+        for each in records
         if each.name not in unfit
     }
-    return fitting or {each.name: each.weight for each in wanted}
+    return fitting or {each.name: each.weight for each in records}
 
 
 class _Chain:
-    def __init__(self, draw: Choices, only: tuple[str, ...]) -> None:
-        self.draw, self.only, self.builder = draw, only, Builder()
-        self.present = partial(layouts.present, draw, self.builder)
+    def __init__(self, draw: Choices, brief: Brief, builder: Builder) -> None:
+        self.draw, self.brief, self.builder = draw, brief, builder
+        self.only, self.repertoire = brief.only, brief.repertoire
+        self.ops = brief.only or tuple(brief.repertoire.spellings)
+        self.present = partial(layouts.present, draw, builder)
+        # The spellings aimed at, until a call has tried for one.
+        self.wanted = {name for name in draw.aims if "/" in name}
 
     def built(self) -> Builder:
-        draw, builder = self.draw, self.builder
-        name = self.start()
+        draw, builder, push = self.draw, self.builder, self.brief.pushed
+        name, indexed = self.start(), False
         length = 1 + draw.chance(20) if self.only else draw.weighted(_LENGTHS)
         length = max(length, 2) if "index used twice" in draw.aims else length
-        push, indexed = draw.chance(_PUSHED_PERCENT), False
-        if push and draw.chance(70):
-            length = length if self.only else min(length, draw.weighted({1: 3, 2: 1}))
-            draw.banned = {*draw.banned, *_OFTEN_REFUSED}
-            draw.aims = set(draw.aims) - draw.banned
+        if push and not self.only and draw.chance(70):
+            length = min(length, draw.weighted({1: 3, 2: 1}))
         # What a compiler makes of a read or a write depends on what is done with its result.
         used = not (push or self.only) and draw.feature("result used further", 20)
         length += used
         while (x := builder.value(name)) is not None and not (indexed and x.ndim > _MOST_AXES):
             room = _MOST_STATEMENTS - [each.is_input for each in builder.statements].count(False)
             length = min(length, room) - 1
-            last = not length or x.size > _MOST_ELEMENTS or x.ndim > _MOST_AXES
+            last = length < 1 or x.size > _MOST_ELEMENTS or x.ndim > _MOST_AXES
             last = last or (not x.size and draw.chance(70))
             result = "out" if last else builder.fresh("result")
             if last:
@@ -144,15 +157,17 @@ class _Chain:
             else:
                 glued = 100 if self.only else 50 * (indexed or length > 1 or not used)
             if draw.chance(glued) and not operands.is_huge(x.shape):
-                name = builder.glue(_glue(draw, x), result)
-            elif room > 3 and not push and x.ndim and draw.feature("write through a view", 2):
+                name = builder.glue(self.glue(x), result)
+            elif room > 3 and not push and x.ndim and self.can("base", "write through a view", 2):
                 name, indexed = self.through_view(name, x, last), True
+            elif room > 3 and not push and x.size <= operands.ROOM and self.reuses():
+                name, indexed = self.with_operand_again(name, x, last), True
             else:
                 step = self.step(x)
                 if (
                     step.value is not None
                     and room > 2
-                    and draw.feature("made by zeros_like or full_like", 5)
+                    and self.can("zeros_like", "made by zeros_like or full_like", 5)
                 ):
                     # The commonest write of all: into a buffer that is shaped like another array.
                     name = builder.glue(draw_like(draw, x), builder.fresh("result"))
@@ -163,20 +178,21 @@ class _Chain:
                 break
         return builder
 
+    def can(self, op: str, feature: str, percent: int) -> bool:
+        return op in self.repertoire.operations and self.draw.feature(feature, percent)
+
+    def reuses(self) -> bool:
+        return "setitem" in self.ops and self.can("concat", "operand used again", 2)
+
     def start(self) -> Name:
         draw, builder, x = self.draw, self.builder, operands.source(self.draw)
-        if not x.ndim and all(op in ALONG for op in _weights(self.only)):
+        if not x.ndim and all(op in ALONG for op in self.ops):
             x = Array(x.data[None])
         if 1 < x.size <= _MOST_ELEMENTS and draw.feature("broadcast", 3):
             x = layouts.flattened(draw, x)
         made = self.present(x, "x")
         if isinstance(made, Call):
-            # Standing alone, a constant would be an input.
-            if made.op in INPUTS:
-                made = call("copy", x=made)
-                # A call is folded only if all of its operands are constant.
-                draw.invite("array is a constant")
-            made = builder.assign(builder.fresh("result"), made)
+            made = builder.assign(builder.fresh("result"), layouts.standing(made))
         assert isinstance(made, Name)
         if x.ndim and x.size <= _MOST_ELEMENTS and draw.feature("array is a selection", 2):
             key = keys.key(draw, x.shape, "mask")
@@ -184,12 +200,37 @@ class _Chain:
             return builder.step(masked, builder.fresh("result"), self.present)
         return made
 
+    def glue(self, x: Array) -> Draft:
+        """A valid call on `x` that is neither a read nor a write."""
+        untried, made = dict(weights.GLUE), None
+        while untried and not (made and made.op in self.repertoire.operations):
+            made = (make := self.draw.weighted(untried))(self.draw, x)
+            del untried[make]
+        return made or Draft("copy", x=x)
+
+    def fitting(self, make: Callable[[], Step | None], wanted: Collection[str] = ()) -> Step:
+        """A step that the target takes if one turns up, and for choice in a `wanted` spelling."""
+        repertoire, strict, best = self.repertoire, self.brief.strict, None
+        steps = filter(None, (make() for _ in itertools.count()))
+        for step in itertools.islice(steps, _TRIES_IF_COMPILED if repertoire.compiles else _TRIES):
+            if wanted and repertoire.takes_step(step, strict, wanted):
+                return step
+            if best is None and repertoire.takes_step(step, strict):
+                best = step
+            if best and not wanted:
+                break
+        return best or step
+
     def step(self, x: Array) -> Step:
         draw = self.draw
         unfit = _NEED_A_MASK if operands.is_huge(x.shape) else () if x.ndim else ALONG
-        step = None
-        while step is None:
-            step = _bounded(draw.steered(_weights(self.only, unfit, x.ndim > 2), _NAMES), draw, x)
+        odds = _weights(self.ops, unfit, x.ndim > 2)
+        # An operation keeps its share, however few of its forms the target takes.
+        op = draw.steered(odds, _NAMES)
+        wanted = {name for name in self.wanted if name.startswith(f"{op}/")}
+        self.wanted -= wanted
+        tries = itertools.chain([op] * _TRIES_IF_COMPILED, iter(lambda: draw.weighted(odds), None))
+        step = self.fitting(lambda: _bounded(next(tries), draw, x), wanted)
         # A subscript has the axes and the size of its array and its index together.
         earlier = [
             index
@@ -197,31 +238,55 @@ class _Chain:
             if index.ndim + x.ndim <= _MOST_AXES + 1 and not operands.is_huge(index.shape + x.shape)
         ]
         if earlier and draw.feature("index used twice", 15):
-            return sharing.with_earlier_index(draw, step, earlier)
+            return self.if_taken(sharing.with_earlier_index(draw, step, earlier)) or step
         return sharing.with_broadcast_operand(draw, step) if draw.feature("broadcast", 4) else step
+
+    def if_taken(self, step: Step | None) -> Step | None:
+        return step if step and self.repertoire.takes_step(step, self.brief.strict) else None
 
     def indexing(self, step: Step, result: str, push: bool) -> Name:
         draw, builder = self.draw, self.builder
         if push:
-            return builder.step(pushed(draw, step), result, self.present)
-        # A slice of the array is a view of it, so only there can the two overlap in memory.
-        sliced = slice in map(type, as_tuple(step.get("key")))
-        own = draw.feature("value read from the array", 16 if sliced else 5)
-        read = own and sharing.neighbouring_read(draw, step)
-        if not read:
+            spelt = {*self.repertoire.takers(step)}
+            spelt = spelt.intersection(draw.aims) or spelt
+            step = pushed(draw, step, lambda it: self.repertoire.takes_step(it, False, spelt))
+            return builder.step(step, result, self.present)
+        own = step.value is not None and draw.feature("value read from the array", 8)
+        if not (read := self.if_taken(sharing.overlapping_read(draw, step) if own else None)):
             return builder.step(step, result, self.present)
         value, made = read.evaluate(), builder.call(read, self.present)
+        if value.dtype != "bool" and draw.chance(25):
+            made = call(draw.pick(("add", "multiply")), a=made, b=2)
 
         def present(array: Array, role: str) -> Expression:
             return made if array is value else self.present(array, role)
 
         return builder.step(step.with_value(value), result, present)
 
+    def write(self, name: Name) -> None:
+        x = self.builder.value(name)
+        step = self.fitting(lambda: _indexing("setitem", self.draw, x))
+        self.builder.step(step, name.id, self.present)
+
     def through_view(self, name: Name, x: Array, last: bool) -> Name:
         draw, builder = self.draw, self.builder
         view = step_of("getitem", x=x, key=keys.key(draw, x.shape, "basic"))
-        if not makes_view(view) or draw.chance(25):
+        if not (makes_view(view) and self.if_taken(view)) or draw.chance(25):
             view = step_of("transpose", x=x, axes=tuple(draw.sample(x.ndim, x.ndim)))
-        name = builder.step(view, builder.fresh("result"))
-        builder.step(_indexing("setitem", draw, builder.value(name)), name.id, self.present)
+        self.write(name := builder.step(view, builder.fresh("result")))
         return builder.assign("out" if last else builder.fresh("result"), call("base", x=name))
+
+    def with_operand_again(self, name: Name, x: Array, last: bool) -> Name:
+        """A result must not get the memory of an array that is read or written later."""
+        draw, builder = self.draw, self.builder
+        step = self.step(x)
+        if step.op == "setitem":
+            step = step.but(x=builder.value(builder.assign(builder.fresh("result"), name)))
+        made = self.indexing(step, builder.fresh("result"), push=False)
+        if made == name or builder.value(made) is None:
+            return made
+        if written := draw.chance(60):
+            self.write(name)
+        both = tuple(call("reshape", x=each, shape=(-1,)) for each in (made, name))
+        value = made if written and draw.chance(50) else call("concat", arrays=both, axis=0)
+        return builder.assign("out" if last else builder.fresh("result"), value)

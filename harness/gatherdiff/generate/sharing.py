@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from gatherdiff.drawing.choices import Choices
 from gatherdiff.generate import layouts
 from gatherdiff.generate.builder import step_of
@@ -66,17 +64,18 @@ def with_earlier_index(draw: Choices, step: Step, earlier: Sequence[Array]) -> S
     return next(filter(is_valid, [*tries, step_of("getitem", x=step.x, key=index)]), step)
 
 
-def neighbouring_read(draw: Choices, step: Step) -> Step | None:
-    """A read of `x` that is a valid value for this write, from places beside those written."""
+def overlapping_read(draw: Choices, step: Step) -> Step | None:
+    """A read of `x` that is a valid value for this write: the same places, moved or in reverse."""
     if step.op not in _INVERSE or step.mode or not is_valid(step):
         return None
     given = {name: step.get(name) for name in ("x", "key", "index", "mask", "axis")}
     read = step_of(_INVERSE[step.op])
     read = read.but(**{name: given[name] for name in given.keys() & read.arguments.keys()})
-    read = reindexed(read, lambda values, size: (values + 1) % max(size, 1))
+    shift = draw.weighted({1: 3, -1: 3, 2: 1, 0: 1})
+    read = reindexed(read, lambda values, size: (values + shift) % max(size, 1))
     if parts := key_parts(read):
         key = [
-            _shifted(draw, part.plain, step.x.shape[part.axis])
+            _moved(draw, part.plain, step.x.shape[part.axis])
             if part.role is Role.SLICE
             else part.given
             for part in parts
@@ -85,13 +84,15 @@ def neighbouring_read(draw: Choices, step: Step) -> Step | None:
     return read if is_valid(read) else None
 
 
-def _shifted(draw: Choices, part: slice, size: int) -> slice:
-    picked = np.arange(size)[part]
-    shifts = [
-        by for by in (-1, 1) if picked.size and picked.min() >= -by and picked.max() + by < size
-    ]
-    if not shifts:
+def _moved(draw: Choices, part: slice, size: int) -> slice:
+    picked = range(size)[part]
+    if not picked:
         return part
-    first, last = (picked[[0, -1]] + draw.pick(shifts)).tolist()
-    stop = last + (1 if (part.step or 1) > 0 else -1)
-    return slice(first, None if stop < 0 else stop, part.step)
+    room = range(-min(picked[0], picked[-1]), size - max(picked[0], picked[-1]))
+    shift = draw.pick([by for by in (-2, -1, -1, 1, 1, 2) if by in room] or [0])
+    if draw.chance(12):
+        picked = picked[::-1]
+    stop = picked[-1] + shift + (1 if picked.step > 0 else -1)
+    return slice(
+        picked[0] + shift, None if stop < 0 else stop, picked.step if picked.step != 1 else None
+    )

@@ -1,34 +1,39 @@
 """The numbered stream of programs that a seed stands for, steered by what it has covered.
 
-Coverage starts anew in each block and never depends on an outcome. So a program depends only on
-the seed and its number, and reaching it costs one block at most.
+Steering starts anew in each block and never depends on an outcome. Only the choice of programs to
+mutate does. So reaching a program costs one block at most.
 """
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from gatherdiff.drawing.choices import Seeded
-from gatherdiff.features import STEERED
+from gatherdiff.drawing.choices import Choices, Seeded
+from gatherdiff.features.roles import called_like
 from gatherdiff.generate import coverage
 from gatherdiff.generate.calling import draw_calling
-from gatherdiff.generate.programs import draw_evaluated
+from gatherdiff.generate.mutation import mutants
+from gatherdiff.generate.programs import Brief, drafts
+from gatherdiff.generate.repertoire import EVERYTHING, Repertoire
+from gatherdiff.generate.steering import Steering
 from gatherdiff.generate.symbolic import draw_symbolic
+from gatherdiff.language.parser import parse
 from gatherdiff.language.program import Program
-from gatherdiff.operations.registry import INDEXING
+from gatherdiff.language.tree import Calling
+from gatherdiff.numerics.arrays import Array
 from gatherdiff.oracle.interpreter import Expected, evaluate
 
 BLOCK = 1000
-# Each run of this many programs goes without some features, so that the others meet more often.
-_SWARM = 40
-_BANNED_PERCENT = 14
-_AIMED_PERCENT = 65
-# An aim is the least covered of this many pairs.
-_CANDIDATES = 4
-# One program in this many has symbolic sizes. Those are not steered.
-_SYMBOLIC = 20
+# One program in this many has symbolic sizes, and one in this many is a mutant.
+_SYMBOLIC, _MUTANT = 20, 6
+# A `strict` program keeps to the contract, and an `any` one to NumPy's rules.
+_TEMPERS = {"strict": 55, "any": 32, "pushed": 13}
+_TEMPERS_IF_COMPILED = {"strict": 80, "any": 13, "pushed": 7}
+# The programs that are drawn for one number, before one is let through that does not fit.
+_TRIES = 12
+_MUTATION_TRIES = 6
 
 
 @dataclass(frozen=True)
@@ -37,21 +42,19 @@ class Drawn:
     expected: Expected
     # Those that coverage counts, for each read and write by its number.
     features: dict[int, frozenset[str]]
-    seed: str
-    symbolic: bool = False
-
-    @cached_property
-    def called(self) -> Program:
-        """The program with a way to call it, for the modes that have several."""
-        program = draw_calling(Seeded(f"{self.seed}/calling"), self.program)
-        resized = replace(program, calling=replace(program.calling, warm_up="sizes"))
-        return resized if self.symbolic else program
+    kind: str
+    # The names that it was steered at, a spelling among them.
+    aims: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
 class Stream:
     seed: int
     only: tuple[str, ...] = ()
+    repertoire: Repertoire = EVERYTHING
+    # Programs to mutate: known bugs, and the text of those that reached something new before.
+    bugs: tuple[Program, ...] = ()
+    corpus: tuple[str, ...] = ()
 
     def __getitem__(self, number: int) -> Program:
         return self.drawn(number).program
@@ -69,75 +72,82 @@ def _begun(stream: Stream, number: int) -> tuple[list[Drawn], Iterator[Drawn]]:
     return [], block(stream, number)
 
 
-def block(stream: Stream, number: int) -> Iterator[Drawn]:
-    """The programs of one block, each drawn when it is asked for."""
-    numbers = range(number * BLOCK, (number + 1) * BLOCK)
-    steered = _steered(stream, numbers)
-    for each in numbers:
-        if stream.only or (each + 1) % _SYMBOLIC:
-            yield next(steered)
-        else:
-            seed = f"{stream.seed}/{each}/symbolic"
-            program = draw_symbolic(Seeded(seed))
-            expected = evaluate(program)
-            yield Drawn(program, expected, coverage.counted(program, expected), seed, symbolic=True)
+def block(stream: Stream, number: int, novel: Sequence[Program] = ()) -> Iterator[Drawn]:
+    """The programs of one block, each drawn when it is asked for.
+
+    The caller may add to `novel` meanwhile: the programs that reached something new on a target.
+    """
+    source = _Source(stream, number, novel)
+    for each in range(number * BLOCK, (number + 1) * BLOCK):
+        seed, drawn = f"{stream.seed}/{each}", None
+        if not stream.only and not (each + 1) % _SYMBOLIC:
+            drawn = source.symbolic(Seeded(seed))
+        elif not stream.only and not (each + 1) % _MUTANT:
+            drawn = source.mutant(Seeded(seed))
+        yield drawn or source.fresh(seed)
 
 
-# An operation and two features.
-_Aims = tuple[str, str, str]
+class _Source:
+    def __init__(self, stream: Stream, number: int, novel: Sequence[Program]) -> None:
+        self._stream, self._novel, self._repertoire = stream, novel, stream.repertoire
+        spellings = stream.repertoire.spellings
+        spellings = {op: spellings.get(op, [op]) for op in stream.only} or spellings
+        compiles = stream.repertoire.compiles
+        self._steering = Steering(f"{stream.seed}/{number}/steering", spellings, compiles)
+        self._tempers = _TEMPERS_IF_COMPILED if compiles else _TEMPERS
+        self._by_spelling: defaultdict[str, list[Program]] = defaultdict(list)
 
+    def fresh(self, seed: str) -> Drawn:
+        draw, repertoire = self._steering.choices(seed), self._repertoire
+        temper = Seeded(f"{seed}/temper").weighted(self._tempers)
+        brief = Brief(self._stream.only, repertoire, temper != "any", temper == "pushed")
+        aims = frozenset(draw.aims)
+        for tried, (program, expected) in enumerate(drafts(draw, brief), 1):
+            program = draw_calling(draw, program) if repertoire.callings else program
+            strict = temper == "strict" and tried < _TRIES // 2
+            if tried == _TRIES or repertoire.takes(program, expected, strict):
+                break
+        drawn = Drawn(program, expected, coverage.counted(program, expected), "fresh", aims)
+        for number, found in drawn.features.items():
+            step = expected.steps[number]
+            kinds = [each.dtype for each in step.arguments.values() if isinstance(each, Array)]
+            takers = repertoire.takers(step)
+            self._steering.met((step.op, *takers, *found, *kinds))
+            for name in takers if expected.output is not None else ():
+                self._by_spelling[name].append(program)
+        return drawn
 
-class _PairCounts:
-    """How often two features have met in a call, or were aimed at together."""
+    def symbolic(self, draw: Choices) -> Drawn | None:
+        for _ in range(_TRIES):
+            program = draw_symbolic(draw)
+            if self._repertoire.callings:
+                calling = replace(draw_calling(draw, program).calling, warm_up="sizes")
+                program = replace(program, calling=calling)
+            if self._repertoire.takes(program, expected := evaluate(program)):
+                return Drawn(program, expected, coverage.counted(program, expected), "symbolic")
+        return None
 
-    def __init__(self) -> None:
-        # A bit for each call that has the feature, so a call costs its features, not their pairs.
-        self._calls: defaultdict[str, int] = defaultdict(int)
-        self._bit = 1
-        self._aimed: Counter[coverage.Pair] = Counter()
+    def mutant(self, draw: Choices) -> Drawn | None:
+        temper, repertoire = draw.weighted(self._tempers), self._repertoire
+        for _ in range(_TRIES if self._by_spelling else 0):
+            parent = self._parent(draw)
+            for program, expected in mutants(draw, parent, repertoire, _MUTATION_TRIES):
+                if expected.undefined or (expected.error is not None) != (temper == "pushed"):
+                    continue
+                if draw.chance(35):
+                    continue
+                if repertoire.callings:
+                    alike = parent.calling != Calling() and draw.chance(70)
+                    program = called_like(program, parent) if alike else draw_calling(draw, program)
+                if repertoire.takes(program, expected, temper == "strict"):
+                    return Drawn(program, expected, coverage.counted(program, expected), "mutant")
+        return None
 
-    def met(self, names: Iterable[str]) -> None:
-        for name in names:
-            self._calls[name] |= self._bit
-        self._bit <<= 1
-
-    def aimed_at(self, aims: _Aims) -> None:
-        for pair in _pairs(*aims):
-            self._aimed[pair] += 1
-
-    def total(self, aims: _Aims) -> int:
-        """Over the three pairs. No call has a feature twice."""
-        total, calls = 0, self._calls
-        for pair in _pairs(*aims):
-            one, other = pair
-            total += self._aimed.get(pair, 0)
-            total += (calls[one] & calls[other]).bit_count() if one != other else 0
-        return total
-
-
-def _pairs(op: str, one: str, other: str) -> tuple[coverage.Pair, ...]:
-    return (op, one), (op, other), (one, other) if one < other else (other, one)
-
-
-def _steered(stream: Stream, numbers: range) -> Iterator[Drawn]:
-    counts = _PairCounts()
-    banned: set[str] = set()
-    steer = Seeded(f"{stream.seed}/{numbers.start}/steering")
-    for number in numbers:
-        seed = f"{stream.seed}/{number}"
-        if not number % _SWARM:
-            banned = {name for name in STEERED if steer.chance(_BANNED_PERCENT)}
-        aims: _Aims | tuple[()] = ()
-        if steer.chance(_AIMED_PERCENT):
-            candidates = [
-                (steer.pick(stream.only or INDEXING), steer.pick(STEERED), steer.pick(STEERED))
-                for _ in range(_CANDIDATES)
-            ]
-            aims = min(candidates, key=counts.total)
-            # A pair that cannot occur must not stay the least covered for ever.
-            counts.aimed_at(aims)
-        program, expected = draw_evaluated(Seeded(seed, aims, banned), stream.only)
-        features = coverage.counted(program, expected)
-        for call, found in features.items():
-            counts.met((expected.steps[call].op, *found))
-        yield Drawn(program, expected, features, seed)
+    def _parent(self, draw: Choices) -> Program:
+        """Those of a rare spelling give it the arguments that it would seldom get by chance."""
+        stream, names = self._stream, [*self._by_spelling]
+        rarest = min((draw.pick(names) for _ in range(4)), key=self._steering.calls)
+        pools = self._by_spelling[rarest], self._novel, stream.bugs, stream.corpus
+        weights = dict(enumerate(n * bool(it) for n, it in zip((3, 2, 2, 2), pools, strict=True)))
+        pool = draw.weighted(weights)
+        return draw.pick(pools[:3][pool]) if pool < 3 else parse(draw.pick(stream.corpus))

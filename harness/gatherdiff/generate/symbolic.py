@@ -18,6 +18,8 @@ from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.inputs import arange
 from gatherdiff.operations.registry import OPERATIONS
 
+_MOST_ELEMENTS = 600
+
 
 @dataclass(frozen=True)
 class _Factor:
@@ -58,22 +60,40 @@ class _Symbolic:
         shape = tuple(size + 2 for size in draw.sample(4, draw.weighted({2: 2, 3: 7, 4: 1})))
         self.x = self.name = self.builder.input(arange(shape, "float32", 1), "x")
         self.own = _factors(self.x, shape)
-        if len(shape) > 2 and draw.chance(40):
-            # A model knows the number of its features.
-            self.own[-1] = _Factor(Literal(shape[-1]), shape[-1])
+        for k in range(2, len(shape)):
+            # A model knows some of its sizes.
+            self.own[k] = _Factor(Literal(shape[k]), shape[k]) if draw.chance(40) else self.own[k]
         self.axes: list[_Axis] = [(factor,) for factor in self.own]
 
     def program(self) -> Program:
-        draw = self.draw
-        if draw.chance(15):
-            self.transpose(draw.sample(len(self.axes), len(self.axes)))
-        at = self.merge() if draw.chance(55) else draw.integer(0, len(self.axes) - 1)
-        draw.weighted({self.read: 13, self.read_points: 3, self.cut: 3, self.write: 1})(at)
-        if any(len(axis) > 1 for axis in self.axes) and draw.chance(85):
-            self.reshape([(factor,) for axis in self.axes for factor in axis])
-        if all((factor,) in self.axes for factor in self.own) and draw.chance(60):
-            self.join()
+        """Any moves that fit, in any order, with a read or a write among them."""
+        draw, count = self.draw, self.draw.integer(1, 5)
+        indexing = {self.read: 10, self.read_points: 3, self.cut: 4, self.write: 3}
+        due = draw.integer(0, count - 1)
+        for turn in range(count):
+            axes = self.axes
+            shaping = {
+                self.merge: 6 * (len(axes) > 1),
+                self.split: 12 * any(len(axis) > 1 for axis in axes),
+                self.join: 6 * (turn > 0 and all((it,) in axes for it in self.own)),
+                self.shuffle: 2,
+            }
+            if turn > due and math.prod(map(_size, axes)) > _MOST_ELEMENTS:
+                break
+            if turn == due or (turn > due and draw.chance(20)):
+                # An axis is the likelier to be indexed, the more sizes it is made of.
+                draw.weighted(indexing)(
+                    draw.weighted({k: len(it) ** 2 for k, it in enumerate(axes)})
+                )
+            else:
+                draw.weighted(shaping)()
         return self.builder.program()
+
+    def shuffle(self) -> None:
+        self.transpose(self.draw.sample(len(self.axes), len(self.axes)))
+
+    def split(self) -> None:
+        self.reshape([(factor,) for axis in self.axes for factor in axis])
 
     def then(self, value: Expression) -> None:
         self.name = self.builder.assign(self.builder.fresh("result"), value)
@@ -90,13 +110,11 @@ class _Symbolic:
         self.then(call("reshape", x=self.name, shape=tuple(sizes)))
         self.axes = axes
 
-    def merge(self) -> int:
-        """Gives the axis to index, which is mostly the merged one."""
+    def merge(self) -> None:
         draw, axes = self.draw, self.axes
-        at = draw.integer(0, len(axes) - 2) if draw.chance(50) else 0
+        at = draw.integer(0, len(axes) - 2)
         end = at + 2 + (at + 2 < len(axes) and draw.chance(15))
         self.reshape([*axes[:at], sum(axes[at:end], ()), *axes[end:]])
-        return draw.integer(0, len(self.axes) - 1) if draw.chance(15) else at
 
     def key(self, at: int, *parts: object) -> object:
         after = (len(self.axes) - at - len(parts)) * self.draw.chance(70 if at else 30)
@@ -169,6 +187,8 @@ class _Symbolic:
         a, b = (joined, self.name) if draw.chance(50) else (self.name, joined)
         if len(new) < 2 and draw.chance(60):
             self.then(call("concat", arrays=(a, b), axis=at))
+            size = _size(self.axes[at]) + (1 if new else _size(self.axes[at]))
+            self.axes[at] = (_Factor(call("size", x=self.name, axis=at), size),)
         else:
             self.then(call(draw.pick(("add", "subtract")), a=a, b=b))
 
@@ -221,5 +241,5 @@ def _shaped(draw: Choices, flat: Expression, axis: _Axis) -> _Index:
 
 
 _Maker = Callable[[_Symbolic, _Axis], _Index]
-_INDICES: dict[_Maker, int] = {_each: 2, _repeated: 3, _given: 4}
-_MERGED_INDICES: dict[_Maker, int] = {_repeated: 6, _regrouped: 2, _strided: 2}
+_INDICES: dict[_Maker, int] = {_each: 3, _repeated: 3, _given: 4}
+_MERGED_INDICES: dict[_Maker, int] = {_regrouped: 3, _strided: 3}

@@ -20,7 +20,9 @@ def features_at(subject: Subject, number: int) -> frozenset[str]:
 
 
 def has(subject: Subject, number: int, name: str) -> bool:
-    return bool(features.found(_facts(subject, number), frozenset([name])))
+    """False for a name that a stored trigger has and today's vocabulary lacks."""
+    known = name in features.VOCABULARY
+    return known and bool(features.found(_facts(subject, number), frozenset([name])))
 
 
 def without(

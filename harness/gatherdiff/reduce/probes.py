@@ -34,6 +34,10 @@ class Sighting:
     def subject(self) -> Subject:
         return self.trials[0].subject
 
+    @property
+    def screened(self) -> bool:
+        return self.trials[0].job.screened
+
     def pinned(self) -> "Sighting":
         """The same, of a program that names its spellings."""
         subject = Subject.of(self.trials[0].job.pinned())
@@ -122,7 +126,8 @@ class Probe(ABC):
     ) -> list[Sighting]:
         """One for each run of the program, or only those that spell its suspect call so.
 
-        Where a mode runs it with and without gradients, `like` chooses between the two.
+        Where a mode runs it with and without gradients, `like` chooses between the two. They run on
+        the screen if that does.
         """
         number = suspect(subject)
         jobs = [
@@ -134,6 +139,8 @@ class Probe(ABC):
                 [j for j in each if not (j.inference if like.floating else j.floating)]
                 for each in jobs
             ]
+        if like and like.screened:
+            jobs = [[replace(job, screened=True) for job in each] for each in jobs]
         found = []
         for paired in self._paired(jobs):
             for worker in self.workers if fresh else ():
@@ -142,12 +149,16 @@ class Probe(ABC):
         return found
 
     def again(self, sighting: Sighting, fresh: bool = True) -> Sighting:
-        """The same run, with time to spare if it seemed to hang."""
+        """The same run in the mode itself, with time to spare if it seemed to hang."""
         slow = any(trial.verdict is Verdict.HANG for trial in sighting.trials)
         for worker in self.workers if fresh else ():
             worker.refresh()
-        jobs = [trial.job for trial in sighting.trials]
+        jobs = [trial.job.unscreened() for trial in sighting.trials]
         return self._sighting(sighting.subject, jobs, 3 if slow else 1)
+
+    def on_screen(self, sighting: Sighting) -> Sighting | None:
+        """The same run on a screen. None if this probe can use none."""
+        return None
 
     def _paired(self, jobs: list[list[Job]]) -> list[Sequence[Job]]:
         if len(jobs) == 1:
@@ -163,8 +174,18 @@ def run(worker: Worker, subject: Subject, job: Job, patience: float = 1) -> Tria
 
 
 class FindingProbe(Probe):
+    def on_screen(self, sighting: Sighting) -> Sighting | None:
+        (worker,), (trial,) = self.workers, sighting.trials
+        if not worker.build.screen or trial.outcome.death:
+            return None
+        trial = run(worker, sighting.subject, replace(trial.job, screened=True))
+        return None if trial.outcome.forms is None else of_trial(trial)
+
     def _sighting(self, subject: Subject, jobs: Sequence[Job], patience: float) -> Sighting:
-        return of_trial(run(self.workers[0], subject, jobs[0], patience))
+        trial = run(self.workers[0], subject, jobs[0], patience)
+        if trial.job.screened and trial.outcome.forms is None:
+            trial = run(self.workers[0], subject, trial.job.unscreened(), patience)
+        return of_trial(trial)
 
 
 class ChanceProbe(Probe):

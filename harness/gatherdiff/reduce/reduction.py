@@ -1,7 +1,8 @@
 """Making a program small and plain while its symptom stays, and naming what it cannot lose."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 
 from gatherdiff import features
 from gatherdiff.execute.trials import Subject
@@ -17,6 +18,7 @@ from gatherdiff.reduce.tidying import tidy
 
 # Most candidates for a hang do hang. The one that is kept is confirmed with full patience.
 _HANG_PATIENCE = 0.1
+_RUNS_ON_A_SCREEN = 120
 
 _Pass = Callable[[Subject], Iterator[Program | None]]
 
@@ -25,17 +27,22 @@ class Reduction:
     def __init__(
         self, probe: Probe, start: Sighting, out_of_time: Callable[[], bool], fresh: bool = False
     ) -> None:
-        """With `fresh`, each candidate runs in a process of its own."""
+        """With `fresh`, each candidate runs in a process of its own, and none on a screen."""
         self.best = start.pinned()
         self._probe, self._out_of_time, self._fresh = probe, out_of_time, fresh
         hangs = any(trial.verdict is Verdict.HANG for trial in start.trials)
         self._patience = _HANG_PATIENCE if hangs else 1
         self._seen: dict[tuple[Program, str | None], list[Sighting]] = {}
         self._features = _features(self.best.subject)
-        # Bounded in runs and not in time, so that the result does not depend on the machine.
-        self._most_runs = probe.most_runs
+        self._start = self.best
         # Whether a candidate's failure is another matter, though it looks the same.
         self.shuns: Callable[[Sighting], bool] = lambda sighting: False
+
+    @cached_property
+    def _screened(self) -> bool:
+        """Whether the failure shows on the target's screen too, where candidates are cheap."""
+        seen = None if self._fresh else self._probe.on_screen(self._start)
+        return seen is not None and self.same(seen)
 
     def strip(self) -> None:
         """Take out the statements and the features that the symptom does not need."""
@@ -118,7 +125,9 @@ class Reduction:
                     progress = True
 
     def _improve(self, candidates: _Pass) -> bool:
-        if len(self._seen) >= self._most_runs or self._out_of_time():
+        # Bounded in runs and not in time, so that the result does not depend on the machine.
+        most_runs = max(self._probe.most_runs, _RUNS_ON_A_SCREEN * self._screened)
+        if len(self._seen) >= most_runs or self._out_of_time():
             return False
         current, whole = self.best.subject, candidates in (_fewer_calls, _tidied)
         for program in candidates(current):
@@ -140,7 +149,7 @@ class Reduction:
     def _look(self, subject: Subject, spelling: str | None) -> list[Sighting]:
         key = subject.program, spelling
         if key not in self._seen:
-            like = self.best.trials[0].job
+            like = replace(self.best.trials[0].job, screened=self._screened)
             self._seen[key] = self._probe.look(subject, spelling, self._fresh, self._patience, like)
         return self._seen[key]
 

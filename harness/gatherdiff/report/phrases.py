@@ -1,8 +1,10 @@
 """What every report says in the same words."""
 
+from collections import Counter
+
 from gatherdiff.findings.status import Reason
 from gatherdiff.judge.verdicts import Verdict
-from gatherdiff.store.results import Change, Finding, Run, TargetResult
+from gatherdiff.store.results import Change, Finding, Run, Stage, TargetResult
 
 Item = Finding | Change
 
@@ -114,7 +116,17 @@ def tally(target: TargetResult) -> str:
     counts = [f"{count:,} {verdict}" for verdict, count in ordered]
     counts += [f"{target.skipped:,} skipped"] * bool(target.skipped)
     counts += [f"{target.replayed:,} from the baseline"] * bool(target.replayed)
-    return ", ".join(counts) or "no program ran"
+    stages = f"; {funnel(target)}" if target.stages.get(Stage.SCREENED) else ""
+    return (", ".join(counts) or "no program ran") + stages
+
+
+def funnel(target: TargetResult) -> str:
+    """How many generated programs reached each stage."""
+    count = Counter(target.stages)
+    return (
+        f"{count[Stage.SCREENED]:,} ran on {target.screen} and {count[Stage.RAN]:,} in the mode "
+        f"itself, which confirmed {count[Stage.CONFIRMED]:,} of {many(count[Stage.LEADS], 'lead')}"
+    )
 
 
 def caveats(run: Run) -> list[str]:

@@ -22,6 +22,7 @@ class Worth(IntEnum):
     """The first are kept first."""
 
     CASE = 0
+    # A new pair of features, or a new lowered form. Later runs mutate these.
     ADDS_COVERAGE = 1
     OTHER = 2
 

@@ -1,6 +1,7 @@
 """`results.json`. Fields are only ever added, and each new one has a default."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -20,6 +21,19 @@ FILE = "results.json"
 Key = tuple[str | None, ...]
 
 
+class Stage(StrEnum):
+    SCREENED = "screened"
+    # Those that failed on the screen, and those of them that fail in the mode itself.
+    LEADS = "leads"
+    CONFIRMED = "confirmed"
+    # Those that ran in the mode itself, and those of them that shared no graph by choice.
+    RAN = "ran"
+    ALONE = "alone"
+    # Valid ones whose values were compared, and their gradients if they have any.
+    COMPARED = "compared"
+    RAN_AND_COMPARED = "ran and compared"
+
+
 class Coverage(msgspec.Struct, frozen=True, kw_only=True):
     # The distinct pairs among spellings and features that met in one call.
     pairs: int = 0
@@ -27,6 +41,8 @@ class Coverage(msgspec.Struct, frozen=True, kw_only=True):
     traits: dict[str, int] = {}
     # The target's spellings that no program used.
     unused: list[str] = []
+    # For each form that indexing can lower to, the programs that had it on the screen.
+    forms: dict[str, int] = {}
 
 
 class Cell(msgspec.Struct, frozen=True, kw_only=True):
@@ -51,8 +67,8 @@ class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     numpy: str | None = None
     # How far it got along the generated stream.
     programs: int = 0
-    # Programs that were not run: they had the trigger of a crash or hang already found, or added
-    # nothing to a slow target's coverage.
+    # Programs that were not checked: they had the trigger of a failure that is well seen, or added
+    # too little to a slow target's coverage.
     skipped: int = 0
     # For each spelling, its runs by verdict, and under `gradients` those that agree on them too.
     spellings: dict[str, dict[str, int]] = {}
@@ -69,6 +85,10 @@ class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     # Further sets of indices and data that went through programs which were already compiled.
     draws: int = 0
     gpu: bool = False
+    # The name of its screen, if it has one.
+    screen: str | None = None
+    # Generated programs by how far they got. The keys are those of `Stage`.
+    stages: dict[str, int] = {}
 
 
 class Example(msgspec.Struct, frozen=True, kw_only=True):

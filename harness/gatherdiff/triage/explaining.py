@@ -186,7 +186,7 @@ def _without(
     if not nearest:
         nearest = reduction.without_call(number)
     # The failing program ran just before them, and may have damaged the process.
-    return [probe.again(each) if each.symptom else each for each in nearest]
+    return [probe.again(each, not each.screened) if each.symptom else each for each in nearest]
 
 
 def bears_on(model: Decision, step: Step) -> bool:

@@ -39,6 +39,8 @@ class Group:
     # As it was last reported, and how much of `count` earlier tasks have reported.
     reported: Finding | Change | None = None
     inherited: int = 0
+    # The programs with its trigger that have run since it was found.
+    tried: int = 0
     # For a reduced crash or hang, the axes and elements of the array in its example.
     least: tuple[int, int] | None = None
 
@@ -128,7 +130,7 @@ class Grouper:
             self.on_confirmed()
         found = self._reduced(probe, reduction, answer, steps)
         if found is None:
-            # Candidates may have damaged the process for the ones after them.
+            # Candidates may have damaged the process, or a screen may have led astray.
             apart = Reduction(probe, sighting, self.out_of_time, fresh=True)
             found = self._reduced(probe, apart, answer, steps)
         if stands:
@@ -167,10 +169,16 @@ class Grouper:
         if answer.match is None:
             remains = answer.remains if pursue and deeper else None
             return self._place(probe, remains, steps + 1) if remains else []
+        example = reduction.best
+        if (
+            example.screened
+            and (example := probe.again(example, False)).symptom != reduction.best.symptom
+        ):
+            return []
         others = [
             it for each in answer.others * deeper for it in self._place(probe, each, steps + 1)
         ]
-        return [self._known(probe, reduction.best, answer.match), *others]
+        return [self._known(probe, example, answer.match), *others]
 
     def _known(self, probe: Probe, sighting: Sighting, match: Match) -> Group:
         issue, trigger = match.issue, match.condition.features | probe.marks
