@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from fnmatch import fnmatch
 from pathlib import Path
 
+from gatherdiff.campaign.block import stream_for
 from gatherdiff.execute.trials import Subject, jobs_for
 from gatherdiff.findings import headers
 from gatherdiff.findings.known import issues_for
@@ -38,7 +39,10 @@ def met(subject, job, conditions):
 
 
 def measure(target, programs, pattern):
-    issues, stream = issues_for(read_cases([shipped_cases()]), target.build), Stream(0)
+    issues, stream = (
+        issues_for(read_cases([shipped_cases()]), target.build),
+        stream_for(Stream(0), target.adapter, target.mode),
+    )
     triage = Triage(Grouper(issues))
     with target.worker() as worker:
         probe = FindingProbe(worker)
@@ -52,7 +56,7 @@ def measure(target, programs, pattern):
         counts, samples = Counter(), defaultdict(list)
         for number in range(programs):
             drawn = stream.drawn(number)
-            program = drawn.called if target.build.mode.has_callings else drawn.program
+            program = drawn.program
             subject = Subject(program, drawn.expected)
             found = [
                 (job, met(subject, job, conditions)) for job in jobs_for(subject, target.build)

@@ -9,6 +9,7 @@ if the case names one.
 import argparse
 import contextlib
 import itertools
+import re
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -47,8 +48,8 @@ def few_targets(cases):
     """Each case once. It goes to a quick target if it fails on one."""
     options = {}
     for case in filter(failures, cases):
-        quick = [it for it in failures(case) if _is_quick(Target(it))]
-        options[name_of(case)] = quick or list(failures(case))
+        best = min(map(_preference, failures(case)))
+        options[name_of(case)] = [it for it in failures(case) if _preference(it) == best]
     hunts = {}
     while options:
         takers = defaultdict(list)
@@ -57,14 +58,18 @@ def few_targets(cases):
                 takers[spec].append(name)
         # Some case has few targets to choose from, so those will be hunted on in any case.
         needed = min(options.values(), key=len)
-        spec = max(needed, key=lambda it: (len(takers[it]), ":" in it))
+        spec = max(reversed(needed), key=lambda it: len(takers[it]))
         hunts[spec] = [case for case in cases if name_of(case) in takers[spec]]
         options = {name: specs for name, specs in options.items() if spec not in specs}
     return hunts
 
 
-def _is_quick(target):
-    return target.mode == "eager" and not target.adapter.modes["eager"][0].cost.slow
+def _preference(spec):
+    """An eager mode that compiles, as JAX's does, is the dearest of all."""
+    target = Target(spec)
+    if target.mode != "eager":
+        return 1
+    return 2 * target.adapter.modes["eager"][0].cost.slow
 
 
 def signatures(target, case):
@@ -137,8 +142,9 @@ def hunt(spec, cases, options, hunted):
         start = time.monotonic()
         look(run := Campaign(plan).run(Hooks(save=stop_once_all_are_hit)))
     (result,) = run.targets
+    ran = result.stages.get(Stage.RAN, 0)
     print(
-        f"{spec}: {run.programs:,} programs, {result.stages.get(Stage.RAN, 0):,} in the mode itself, "
+        f"{spec}: {run.programs:,} programs, {ran:,} in the mode itself, "
         f"and {len(run.findings)} findings in {run.seconds:.0f} s {result.error or ''}"
     )
     for name in wanted:
@@ -169,10 +175,9 @@ def main():
     parser.add_argument("--scale", type=float, default=1, help="a share of the time allowed")
     options = parser.parse_args()
     cases = read_cases([options.cases or shipped_cases()])
-    # Of the shipped ones, only those that others reported say what they need.
-    cases = [
-        it for it in cases if (options.cases or it.header("needs")) and not it.header("beyond")
-    ]
+    # Of the shipped ones, those that others reported are named after the report's number.
+    cases = [it for it in cases if options.cases or re.fullmatch(r"[a-z]+-\d+", name_of(it))]
+    cases = [it for it in cases if not it.header("beyond")]
     few = few_targets(cases)
     hunts = {spec: [it for it in cases if spec in failures(it)] for spec in options.targets} or few
     for spec in (spec for spec in hunts if not hunts[spec]):

@@ -1,6 +1,6 @@
 """How fast gatherdiff is, beside a Hypothesis test and each framework's bare loop.
 
-It takes about 20 minutes on a quiet machine. docs/measurements.md has the method.
+It takes about half an hour on a quiet machine. docs/measurements.md has the method.
 """
 
 import argparse
@@ -9,11 +9,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from timing import meter, rivals
-from timing.stages import stages, untriaged
+from timing.stages import stages, whole_run
 
-TORCH = "torch==2.13.0"
+from gatherdiff.report.phrases import tally
+from gatherdiff.store.results import Stage
+from gatherdiff.targets.target import Target
+
+CURRENT = "torch==2.13.0", "paddle==3.3.1", "tensorflow==2.22.0", "jax==0.10.2"
+TORCH, PADDLE, TENSORFLOW, JAX = CURRENT
 # The lengths of the two runs whose difference is measured.
-TORCH_MIX = (4_000, 20_000)
+TORCH_MIX = (2_000, 10_000)
 _TRIES = 5
 _CHECKED = 'x = arange((2, 3), "float32")\ny = x[:, [2, 0]]'
 # A worker never pays for the interpreter's shutdown, so its rival does not either.
@@ -29,27 +34,45 @@ def numbers(lengths: tuple[int, int], scale: float) -> range:
 
 
 def against_hypothesis(scale: float) -> Iterator[str]:
-    ours = meter.stretch(TORCH, numbers((4_000, 24_000), scale), "--only", "getitem")
-    rate = ours.programs / ours.cost.cpu
-    theirs = rivals.hypothesis_rate(TORCH, max(round(3_000 * scale), 1))
+    ours = meter.stretch(TORCH, numbers((2_000, 12_000), scale), "--only", "getitem")
+    rate, further = ours.programs / ours.cost.cpu, ours.draws / max(ours.programs, 1)
+    theirs = rivals.hypothesis_rate(TORCH, max(round(3_000 * scale), 1), further)
     yield f"{rate:,.0f} programs a CPU second, against {theirs:,.0f} for the Hypothesis test"
-    yield f"ratio {rate / theirs:.2f}"
+    yield f"both check {1 + further:.2f} input sets a program; ratio {rate / theirs:.2f}"
 
 
-def against_bare_loop(spec: str, lengths: tuple[int, int], scale: float) -> Iterator[str]:
-    stretch = numbers(lengths, scale)
-    programs, seconds = rivals.bare(spec, stretch)
-    theirs = programs / seconds
-    yield f"bare loop: {programs:,} programs at {theirs:,.1f} a CPU second"
+def against_bare_loop(spec: str, programs: int, scale: float) -> Iterator[str]:
+    stretch = range(max(round(programs * scale), 1))
+    count, further, seconds = rivals.bare(spec, stretch)
+    theirs = (count + further) / seconds
+    yield f"bare loop: {count / seconds:,.0f} programs and {theirs:,.0f} input sets a CPU second"
+    result, seconds = whole_run(spec, len(stretch))
+    ran = result.stages[Stage.RAN]
+    rate = (ran + result.draws) / seconds
+    yield f"whole run: {ran / seconds:,.0f} and {rate:,.0f}; ratio {rate / theirs:.2f}"
 
-    def line(name: str, programs: int, input_sets: int, seconds: float) -> str:
-        rate, checks = programs / seconds, (programs + input_sets) / seconds
-        text = f"{name}: {programs:,} programs at {rate:,.1f}, ratio {rate / theirs:.2f}"
-        return text + f"; {checks:,.1f} checks, ratio {checks / theirs:.2f}" * bool(input_sets)
 
-    yield line("without triage", *untriaged(spec, stretch))
-    ours = meter.stretch(spec, stretch)
-    yield line("whole run", ours.programs, ours.draws, ours.cost.cpu)
+def against_compiling_alone(spec: str, programs: int, alone: int, scale: float) -> Iterator[str]:
+    theirs = rivals.alone(spec, max(round(alone * scale), 1))
+    yield f"alone: {theirs:.2f} simple subscripts a CPU second"
+    result, seconds = whole_run(spec, max(round(programs * scale), 1))
+    yield f"{result.programs:,} programs in {seconds:.0f} CPU s: {tally(result)}"
+    for stage in Stage.COMPARED, Stage.RAN_AND_COMPARED:
+        rate = result.stages.get(stage, 0) / seconds
+        yield f"{stage}: {rate:.2f} a CPU second; ratio {rate / theirs:.2f}"
+
+
+def spelt(scale: float) -> Iterator[str]:
+    for release in CURRENT:
+        for mode in Target(release).adapter.modes:
+            if "cuda" not in mode:
+                target = rivals.built(f"{release}:{mode}")
+                runs = list(rivals.runs(target, range(max(round(1_000 * scale), 1))))
+                invalid = sum(
+                    all(it.promised.expected.error for it in each) for each in runs if each
+                )
+                unspelt, raising = runs.count([]) / len(runs), invalid / len(runs)
+                yield f"{target.label}: {unspelt:.1%} unsupported, {raising:.1%} must raise"
 
 
 def where_time_goes(scale: float) -> Iterator[str]:
@@ -94,18 +117,27 @@ def start_up(scale: float) -> Iterator[str]:
     yield f"check adds {wall['check'] - wall['import torch']:.2f} s"
 
 
-def _beside_bare_loop(spec: str, lengths: tuple[int, int]) -> tuple[str, Measure]:
-    return spec, partial(against_bare_loop, spec, lengths)
+def _eager(spec: str, programs: int) -> tuple[str, Measure]:
+    return spec, partial(against_bare_loop, spec, programs)
+
+
+def _compiled(spec: str, programs: int, alone: int) -> tuple[str, Measure]:
+    return spec, partial(against_compiling_alone, spec, programs, alone)
 
 
 MEASURES: dict[str, tuple[str, Measure]] = {
     "hypothesis": (TORCH, against_hypothesis),
-    "torch": _beside_bare_loop(TORCH, TORCH_MIX),
+    "torch": _eager(TORCH, 8_000),
     "stages": (TORCH, where_time_goes),
-    "paddle": _beside_bare_loop("paddle==3.3.1", (1_000, 3_000)),
-    "tensorflow": _beside_bare_loop("tensorflow==2.22.0", (1_000, 5_000)),
-    "jit": _beside_bare_loop("jax==0.10.2:jit", (600, 3_000)),
-    "xla": _beside_bare_loop("tensorflow==2.22.0:xla", (600, 3_000)),
+    "paddle": _eager(PADDLE, 4_000),
+    "tensorflow": _eager(TENSORFLOW, 4_000),
+    "jax": _compiled(JAX, 1_000, 40),
+    "jit": _compiled(f"{JAX}:jit", 1_000, 60),
+    "vmap": _compiled(f"{JAX}:vmap", 1_000, 40),
+    "inductor": _compiled(f"{TORCH}:compile", 600, 8),
+    "xla": _compiled(f"{TENSORFLOW}:xla", 1_000, 60),
+    "to_static": _compiled(f"{PADDLE}:to_static", 1_000, 60),
+    "spelt": (TORCH, spelt),
     "jobs": (TORCH, two_jobs),
     "growth": (TORCH, growth),
     "start": (TORCH, start_up),

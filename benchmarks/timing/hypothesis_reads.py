@@ -1,6 +1,7 @@
 """The test that one would write by hand: torch's subscript reads against NumPy, with gradients.
 
-python hypothesis_reads.py EXAMPLES prints how many it checked in a CPU second.
+python hypothesis_reads.py EXAMPLES FURTHER prints how many it checked in a CPU second. On average,
+each gets FURTHER input sets, whose indices NumPy draws.
 """
 
 import sys
@@ -36,7 +37,7 @@ def steps_back(key):
 
 
 def checked(examples):
-    count = 0
+    count, owed, random = 0, 0.0, np.random.default_rng(0)
 
     @seed(0)
     @settings(
@@ -44,16 +45,19 @@ def checked(examples):
     )
     @given(st.data())
     def test(data):
-        nonlocal count
+        nonlocal count, owed
         shape = data.draw(array_shapes(max_dims=4))
         key = data.draw(basic_indices(shape, allow_newaxis=True) | integer_array_indices(shape))
-        count += 1
+        count, owed = count + 1, owed + float(sys.argv[2])
         try:
             check(shape, key)
         except ValueError:
             # torch has no negative step.
             if not steps_back(key):
                 raise
+        while owed >= 1 and isinstance(key, tuple) and key and isinstance(key[0], np.ndarray):
+            check(shape, tuple(random.integers(0, size, key[0].shape) for size in shape))
+            owed -= 1
 
     test()
     return count

@@ -1,23 +1,24 @@
-"""Where a program's time goes, with one stage run at a time."""
+"""Where a program's time goes: in a whole run, and with one stage run at a time."""
 
 import contextlib
 import time
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 import psutil
 
 from gatherdiff.campaign.executors import collect_seldom
-from gatherdiff.execute.batches import run_batched
+from gatherdiff.campaign.planning import Plan, cases_of, stream_of
+from gatherdiff.campaign.running import Campaign
+from gatherdiff.campaign.settings import Settings
 from gatherdiff.execute.trials import Subject, jobs_for, judged
-from gatherdiff.generate.stream import Stream
 from gatherdiff.oracle.interpreter import evaluate
+from gatherdiff.store.results import TargetResult
+from gatherdiff.targets.pool import Address, Pool
 from gatherdiff.targets.target import Target
 from timing import rivals
 from timing.meter import SEED
 
-# Enough to fill a graph on a slow target, which runs few of them.
 _BATCH = 400
 
 
@@ -26,19 +27,17 @@ def _workers_cpu() -> float:
     return sum(sum(each.cpu_times()[:4]) for each in psutil.Process().children(recursive=True))
 
 
-def untriaged(spec: str, numbers: range) -> tuple[int, int, float]:
-    """Programs, further input sets and CPU seconds, with no finding confirmed or reduced."""
+def whole_run(spec: str, programs: int) -> tuple[TargetResult, float]:
+    """With the known issues, and its CPU seconds from when the target has started."""
     collect_seldom()
-    programs, input_sets, warm_up = 0, 0, rivals.warm_up(numbers)
-    with Target(spec).start() as target, target.worker() as worker:
-        selection = rivals.selected(target, range(warm_up.start, numbers.stop))
-        run_batched(worker, [job for jobs in islice(selection, len(warm_up)) for job in jobs])
+    settings, pool = Settings(seed=SEED), Pool()
+    cases = cases_of(settings)
+    plan = Plan(targets=[spec], known=cases, stream=stream_of(settings, cases), programs=programs)
+    with contextlib.closing(pool):
+        pool.started(Address(spec))
         before = time.process_time() + _workers_cpu()
-        while batch := list(islice(selection, _BATCH)):
-            trials = run_batched(worker, [job for jobs in batch for job in jobs])
-            programs += sum(map(bool, batch))
-            input_sets += sum(trial.input_sets for trial in trials)
-        return programs, input_sets, time.process_time() + _workers_cpu() - before
+        (result,) = Campaign(plan, pool).run().targets
+        return result, time.process_time() + _workers_cpu() - before
 
 
 def stages(spec: str, numbers: range) -> dict[str, float]:
@@ -52,8 +51,8 @@ def stages(spec: str, numbers: range) -> dict[str, float]:
         spent[name] += time.process_time() - start
 
     collect_seldom()
-    stream = Stream(SEED)
     with Target(spec).start() as target, target.worker() as worker:
+        stream = rivals.own_stream(target)
         # Reaching a program in the middle of a block costs the programs before it.
         stream.drawn(numbers.start - 1)
         before = _workers_cpu()
@@ -66,6 +65,11 @@ def stages(spec: str, numbers: range) -> dict[str, float]:
             with stage("print"):
                 subjects = [Subject(each.program, each.expected) for each in drawn]
                 runs = [(each, job) for each in subjects for job in jobs_for(each, target.build)]
+            with stage("input sets"):
+                sets = rivals.selected(target, range(first, first + len(drawn)))
+                jobs = (it for each in sets for it in each if it.program != each[0].program)
+                runs += [(Subject(it.program, it.expected), it) for it in jobs]
+            with stage("passes"):
                 for _, job in runs:
                     assert job.passes
             with stage("transfer"):
@@ -74,12 +78,14 @@ def stages(spec: str, numbers: range) -> dict[str, float]:
                 for run, outcome in zip(runs, outcomes, strict=True):
                     judged(*run, outcome, target.build)
         spent["transfer"] += _workers_cpu() - before
-    _, framework = rivals.bare(spec, numbers)
+    *_, framework = rivals.bare(spec, numbers)
     return {
         # The generator evaluates each program as it goes.
         "generate": spent["generate"] - spent["oracle"],
         "oracle": spent["oracle"],
-        "print": spent["print"],
+        "print": spent["print"] + spent["passes"],
+        # Finding them prints each program again.
+        "input sets": spent["input sets"] - spent["print"],
         "transfer": spent["transfer"] - framework,
         "framework": framework,
         "judge": spent["judge"],

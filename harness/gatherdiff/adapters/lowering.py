@@ -265,6 +265,7 @@ class _Printer:
 
     def call(self, node: Call) -> str:
         fields, parent = {}, node.op if node.op in OPERATORS else None
+        first = len(self.lines)
         for name, argument in zip(node.operation.names, node.arguments, strict=True):
             if isinstance(argument, Literal):
                 fields[name] = "None" if argument.value is None else literal(argument.value)
@@ -283,14 +284,17 @@ class _Printer:
             # A copy keeps the writes to this view from every other name.
             self.body.append(f"base{number}_ = {copied(fields['x'], self.build)}")
             fields["x"] = f"base{number}_"
-        if (first := self.views.first_view.get(number)) is not None:
-            fields["x"] = f"base{first}_"
+        if (view := self.views.first_view.get(number)) is not None:
+            fields["x"] = f"base{view}_"
         if "key" in fields:
             key = node["key"]
             fields["parts"] = fields["key"] if isinstance(key, Items) else f"({fields['key']},)"
             fields["key"] = printer.subscript(key, self.recall)
             fields["sign"] = ARITHMETIC.get(step.get("operator"), "")
+        line = len(self.body) + 2
         after = self.prepare(fields, self.plan.copies[number]) if spelling.in_place else ""
+        # The calls in its key and value run on its own line, after any copies.
+        self.lines[first:] = [len(self.body) + 2 if n == line else n for n in self.lines[first:]]
         self.lines.append(len(self.body) + 2)
         form = spelling.form
         form = form if isinstance(form, str) else form(Site(step, node, self.recall))

@@ -25,6 +25,7 @@ from gatherdiff.campaign.tallying import Features, Tally
 from gatherdiff.errors import RunError
 from gatherdiff.execute.batches import fills, run_batched
 from gatherdiff.execute.jobs import Job
+from gatherdiff.execute.repeats import repeated
 from gatherdiff.execute.trials import Subject, Trial
 from gatherdiff.judge.changes import change
 from gatherdiff.judge.verdicts import Verdict
@@ -180,6 +181,9 @@ class TargetRun:
                     ran = iter(run_batched(worker, jobs, alone))
                     for slot in slots:
                         slot.ran = [next(ran) for _ in slot.jobs or ()]
+                for slot in (it for it in batch if it.ran and it.entry.number >= 0):
+                    turn = slot.entry.number // _EAGER_RUNS % len(slot.ran)
+                    slot.ran[turn] = repeated(worker, slot.entry.number, slot.ran[turn])
             late = time.monotonic() - start > self.stall and not self._mode.cost.slow
             self._trials = [slot.trials for slot in batch]
             for slot in batch:

@@ -65,8 +65,10 @@ def nearby(program: Program, expected: Expected, resized: bool, fits: Fits) -> I
     return found
 
 
-def sampled(program: Program, expected: Expected, most: int, fits: Fits) -> list[InputSet]:
-    """Many distinct ones, for a graph that is already compiled.
+def sampled(
+    program: Program, expected: Expected, most: int, fits: Fits, compiled: bool = True
+) -> list[InputSet]:
+    """Many distinct ones. Only code that is `compiled` gets some with other data alone.
 
     An index that is out of range stays so, and every result keeps its shape.
     """
@@ -74,7 +76,7 @@ def sampled(program: Program, expected: Expected, most: int, fits: Fits) -> list
     wanted = _shapes(expected), expected.error is None, expected.undefined
     # Each meets code that was built for other data, and must do so again if it runs alone.
     calling = replace(program.calling, warm_up=program.calling.warm_up or "data")
-    base = replace(program, calling=calling)
+    base = replace(program, calling=calling) if compiled else program
 
     def alike(answer: Expected) -> bool:
         return (_shapes(answer), answer.error is None, answer.undefined) == wanted
@@ -86,7 +88,10 @@ def sampled(program: Program, expected: Expected, most: int, fits: Fits) -> list
             found.append(other)
         return other is not None
 
-    for styles, limit in ((OF_INDICES * sampler.addresses, most), (OF_DATA, _MOST_OF_DATA)):
+    for styles, limit in (
+        (OF_INDICES * sampler.addresses, most),
+        (OF_DATA * compiled, _MOST_OF_DATA),
+    ):
         turns = deque((style, 0) for style in styles)
         while turns and len(found) < min(limit, most):
             style, misses = turns.popleft()

@@ -224,13 +224,16 @@ class Job:
             free_axes(self.program, name, array, self.alike) if declares else (),
         )
 
-    def alike(self, other: Program, expected: Expected) -> bool:
-        """Whether the same source runs another program, under the same rules of the contract."""
+    def prints(self, other: Program, expected: Expected) -> bool:
+        """Whether its source is that of another program too."""
         try:
-            sources = [each.source for each in lower(other, expected, self.build)]
+            return self.lowered.source in [it.source for it in lower(other, expected, self.build)]
         except Unsupported:
             return False
-        if self.lowered.source not in sources:
+
+    def alike(self, other: Program, expected: Expected) -> bool:
+        """Whether the same source runs another program, under the same rules of the contract."""
+        if not self.prints(other, expected):
             return False
         promised = promise(other, self.lowered.spellings, self.build.rules)
         return _rulings(promised) == _rulings(self.promised)

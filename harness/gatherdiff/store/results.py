@@ -82,7 +82,7 @@ class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     # What the mode leaves unchecked.
     caveat: str = ""
     support: list[Cell] = []
-    # Further sets of indices and data that went through programs which were already compiled.
+    # Further sets of indices and data that went through source which had been printed already.
     draws: int = 0
     gpu: bool = False
     # The name of its screen, if it has one.
