@@ -7,6 +7,7 @@ from gatherdiff.adapters.adapter import CUDA, also_on_cuda
 from gatherdiff.adapters.batch import Batch
 from gatherdiff.adapters.drivers import Compile, Constants, Cost, Device, Map, Startup
 from gatherdiff.adapters.invocation import Argument, Invocation, Writer, gradients, listed
+from gatherdiff.adapters.jax.screen import screen
 from gatherdiff.adapters.mode import Mode
 from gatherdiff.numerics.arrays import Array
 
@@ -122,7 +123,17 @@ JIT = (
 )
 VMAP = (Map(_mapped, _mapped_backward), replace(_COST, reduction_runs=200))
 
+
+def _screened(mode: Mode, one_in: int) -> tuple[Mode]:
+    return (mode.under(screen(mode.forward, mode.backward, one_in)),)
+
+
+# A real run costs as much as 25 screened ones, or as 6 where it shares a graph.
 MODES = also_on_cuda(
-    {"eager": (EAGER,), "jit": (EAGER.under(*JIT),), "vmap": (EAGER.under(*VMAP),)},
+    {
+        "eager": _screened(EAGER, 16),
+        "jit": _screened(EAGER.under(*JIT), 6),
+        "vmap": _screened(EAGER.under(*VMAP), 22),
+    },
     Device(startup=_choosing_cuda, health="np.asarray(jax.device_put(np.ones(1)) + 1)"),
 )
