@@ -8,6 +8,7 @@ from gatherdiff.adapters.contract import Promise
 from gatherdiff.adapters.drivers import Compile, Cost, Requires, Startup
 from gatherdiff.adapters.invocation import Argument, Invocation, Writer, gradients, listed, written
 from gatherdiff.adapters.mode import Mode
+from gatherdiff.adapters.tensorflow.screen import XLA_SCREEN
 
 # The modes in which the program sees symbolic tensors.
 GRAPHS = ("function", "xla")
@@ -131,7 +132,7 @@ _NUMPY_BEHAVIOR = Startup(setup="tf.experimental.numpy.experimental_enable_numpy
 MODES = {
     "eager": (EAGER,),
     "function": (_graph("", 400),),
-    "xla": (_graph(", jit_compile=True", 200).under(_XLA_BATCH),),
+    "xla": (_graph(", jit_compile=True", 200).under(_XLA_BATCH, XLA_SCREEN),),
     # It has no `eager`: the switch cannot be undone, and is there to change what eager mode does.
     "numpy": (EAGER.under(_NUMPY_BEHAVIOR, Requires(">=2.5")),),
 }
