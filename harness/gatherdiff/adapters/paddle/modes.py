@@ -15,6 +15,7 @@ from gatherdiff.adapters.invocation import Invocation, listed
 from gatherdiff.adapters.lowering import literal
 from gatherdiff.adapters.mode import Mode
 from gatherdiff.adapters.paddle import graphs
+from gatherdiff.adapters.paddle.screen import TO_STATIC_SCREEN
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.dtypes import COMPLEX
 
@@ -139,6 +140,12 @@ _EXECUTOR = replace(
 _TRANSLATOR = Startup(
     preparation='import os\nos.environ.update(HOME=scratch_, TRANSLATOR_DISABLE_NEW_ERROR="1")'
 )
+# On its first call the translator lists, and so imports, all of NumPy. That costs as much as ten
+# programs, and a process that runs hazardous ones lasts for few more.
+_WARM_TRANSLATOR = Startup(
+    preparation="import contextlib\nwith contextlib.suppress(AttributeError):\n"
+    "    paddle.jit.dy2static.convert_call_func.is_unsupported(lambda: None)"
+)
 
 MODES = {
     "eager": (
@@ -146,5 +153,7 @@ MODES = {
         _PADDLE_1.under(_EAGER_COST, Requires("<2")),
     ),
     "static": (_EXECUTOR.under(Compile(graphs.static), Differentiate(graphs.static_backward)),),
-    "to_static": (_GRAPH.under(Compile(graphs.to_static), _TRANSLATOR),),
+    "to_static": (
+        _GRAPH.under(Compile(graphs.to_static), _TRANSLATOR, _WARM_TRANSLATOR, TO_STATIC_SCREEN),
+    ),
 }
