@@ -14,6 +14,7 @@ INPUTS = """\
 x = arange((2, 3), "float32", 1)
 v = arange((2,), "float32", 7)
 i = array([1, 0], "int64")
+ordered = array([0, 1], "int64")
 far = array([1, 9], "int64")
 """
 # JAX gives a factor no gradient, so this one is a constant.
@@ -50,6 +51,20 @@ STATEMENTS = (
         )
     ),
     "out = scatter_nd(x, i[:, None], x * 9)",
+    "out = gather(x, 1, i[:, None])",
+    "out = x[ordered]",
+    "out = gather_nd(x, ordered[:, None])",
+    *(f"out = x.at[ordered, :].{method}(3)" for method in ("set", "add", "mul", "min", "max")),
+    "x[ordered] -= 3",
+    *(
+        f"out = {write}, reduce={reduce!r})"
+        for reduce in (None, "add", "mul", "min", "max")
+        for write in (
+            f"scatter_nd(x, ordered[:, None], {TWOS}",
+            "scatter(x, 1, i[:, None], full_like(v[:, None], 3)",
+            "put_along_axis(x, i[:, None], full_like(v[:, None], 3), 1",
+        )
+    ),
     "out = put_along_axis(x, i[:, None], v[:, None], 1)",
     'out = put(x, far, v, mode="clip")',
     "out = masked_fill(x, x >= 4, v[0])",

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from gatherdiff.adapters.jax import promises
 from gatherdiff.adapters.jax.options import with_options
 from gatherdiff.adapters.jax.windows import window
 from gatherdiff.adapters.spellings import Site, Spelling, on_rows, plain_write, writes_array
@@ -12,7 +13,7 @@ from gatherdiff.oracle.indices import indices
 from gatherdiff.oracle.interpreter import is_array
 from gatherdiff.oracle.steps import Step
 
-_SCATTERS = {None: "scatter"} | {name: f"scatter_{name}" for name in ("add", "mul", "min", "max")}
+SCATTERS = {None: "scatter"} | {name: f"scatter_{name}" for name in ("add", "mul", "min", "max")}
 _SEGMENTS = {
     "add": "segment_sum",
     "mul": "segment_prod",
@@ -48,7 +49,7 @@ def _gather(site: Site) -> str:
 
 def _scatter(site: Site) -> str:
     numbers = f"jax.lax.ScatterDimensionNumbers({_geometry(site.step)})"
-    function = f"jax.lax.{_SCATTERS[site.step.reduce]}"
+    function = f"jax.lax.{SCATTERS[site.step.reduce]}"
     return with_options(function, "{x}", "{index}", "{v}", numbers)(site)
 
 
@@ -123,6 +124,22 @@ def _segments(reduce: str) -> Callable[[Step], bool]:
     return when
 
 
+_BY_COORDINATES = (
+    *(
+        Spelling("gather_nd", "jax.lax.gather", _gather, when, (None, "clip", "fill"), versions)
+        for versions, when in (
+            (">=0.4.34", _has_coordinates),
+            ("<0.4.34", lambda step: _has_coordinates(step) and not step.batch_dims),
+        )
+    ),
+    *(
+        Spelling(
+            "scatter_nd", f"jax.lax.{name}", _scatter, _scatters(reduce), (None, "clip", "drop")
+        )
+        for reduce, name in SCATTERS.items()
+    ),
+)
+
 SPELLINGS = (
     Spelling("getitem", "jax.lax.slice", _slice, _is_plain),
     Spelling(
@@ -137,19 +154,9 @@ SPELLINGS = (
         lambda site: f"jax.lax.dynamic_update_slice({{x}}, {{v}}, {_corner(site)})",
         _fills_window,
     ),
-    *(
-        Spelling("gather_nd", "jax.lax.gather", _gather, when, (None, "clip", "fill"), versions)
-        for versions, when in (
-            (">=0.4.34", _has_coordinates),
-            ("<0.4.34", lambda step: _has_coordinates(step) and not step.batch_dims),
-        )
-    ),
-    *(
-        Spelling(
-            "scatter_nd", f"jax.lax.{name}", _scatter, _scatters(reduce), (None, "clip", "drop")
-        )
-        for reduce, name in _SCATTERS.items()
-    ),
+    *_BY_COORDINATES,
+    *map(promises.unique, _BY_COORDINATES),
+    *map(promises.in_order, _BY_COORDINATES),
     *(
         Spelling(
             "put",

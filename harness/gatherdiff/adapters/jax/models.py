@@ -16,7 +16,7 @@ from gatherdiff.oracle.steps import Step
 
 
 def _with_any_gradient(step: Step) -> Step:
-    arrays = {name: each for name in "xv" if isinstance(each := step.get(name), Array)}
+    arrays = {name: each for name in ("x", "v", "src") if isinstance(each := step.get(name), Array)}
     return step.but(**{name: reweighted(each, math.inf) for name, each in arrays.items()})
 
 

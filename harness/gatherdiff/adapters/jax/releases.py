@@ -10,7 +10,11 @@ RELEASES = Releases(
     backend="jaxlib",
     by_mode={"cuda": ("jax[cuda12]=={version}",)},
     oldest="0.4.13",
-    offers={"": ">=0.4.13", "jnp.put_along_axis": ">=0.10.2"},
+    offers={
+        "": ">=0.4.13",
+        "jnp.put_along_axis": ">=0.10.2",
+        "jnp.zeros(1).at[0].subtract": ">=0.8.1",
+    },
     nightly_index="https://us-python.pkg.dev/ml-oss-artifacts-published/jax/simple/",
     pins={"<0.4.26": ("numpy<2", "scipy<1.12"), "<0.4.17": ("ml_dtypes<0.3",)},
 )

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from gatherdiff.adapters import conditions
-from gatherdiff.adapters.jax import lax
+from gatherdiff.adapters.jax import batching, lax, promises
 from gatherdiff.adapters.jax.options import gives_fill_value, with_options
 from gatherdiff.adapters.spellings import PYTHON, Site, Spelling, plain_write, reduces
 from gatherdiff.numerics.arithmetic import shape_of
 from gatherdiff.numerics.keys import Part, Role, index_data
-from gatherdiff.oracle.indices import key_parts, repeats
 from gatherdiff.oracle.interpreter import is_array
 from gatherdiff.oracle.steps import Step
 
@@ -43,12 +41,7 @@ def _size(mask: object) -> str:
 
 def _lone_mask(step: Step) -> Part | None:
     """An array that selects along one axis, in a key that leaves the others whole."""
-    parts = [
-        part
-        for part in key_parts(step)
-        if part.role is not Role.ELLIPSIS
-        and not (part.role is Role.SLICE and part.plain == slice(None))
-    ]
+    parts = promises.selecting(step)
     if len(parts) != 1 or (mask := parts[0]).role is not Role.MASK or mask.span != 1:
         return None
     return mask if is_array(mask.given) and mask.plain.size == step.x.shape[mask.axis] else None
@@ -62,10 +55,9 @@ def _compress(site: Site, sized: bool = False) -> str:
     return f"jnp.compress({site.code(node)}, {{x}}, {mask.axis}{size})"
 
 
-def _unique(step: Step) -> bool:
-    """The promise is worth making only for index arrays, as JAX sees it for other keys."""
-    arrays = any(part.role is Role.INDEX and part.plain.ndim for part in key_parts(step))
-    return arrays and not (repeats(step) or conditions.out_of_range(step))
+def _subtracts(step: Step) -> bool:
+    """`.subtract` would count a repeated index each time, and `-=` counts it once."""
+    return step.operator == "subtract" and promises.distinct(step)
 
 
 _TRACING = ("jit", "vmap")
@@ -73,9 +65,24 @@ _SIZED_SINCE = ">=0.4.27"
 _TAKE_MODES = (None, "clip", "wrap", "fill")
 _TAKE_ALONG_AXIS = with_options("jnp.take_along_axis", "{x}", "{index}", "{axis}")
 
+_GET = Spelling("getitem", f"{_AT}.get", with_options("{x}.at[{key}].get"), modes=_AT_MODES)
+_SUBTRACT = Spelling("setitem", f"{_AT}.subtract", "{x}.at[{key}].subtract({v})", _subtracts)
+_METHODS = tuple(
+    Spelling(
+        "at",
+        f"{_AT}.{method}",
+        with_options(f"{{x}}.at[{{key}}].{method}", "{v}"),
+        reduces(reduce),
+        modes=_AT_MODES,
+    )
+    for reduce, method in _UPDATES.items()
+)
+_PROMISES = (promises.unique, promises.in_order, promises.unwrapped)
+
 READS = (
     Spelling("getitem", "jax.Array.__getitem__", "{x}[{key}]"),
-    Spelling("getitem", f"{_AT}.get", with_options("{x}.at[{key}].get"), modes=_AT_MODES),
+    _GET,
+    *(variant(_GET) for variant in _PROMISES),
     Spelling(
         "take_along_axis",
         "jnp.take_along_axis",
@@ -124,30 +131,10 @@ WRITES = (
     Spelling("setitem", f"{_AT}.set", "{x}.at[{key}].set({v})", lambda step: not step.operator),
     # `.add` would count a repeated index each time, and `+=` counts it once.
     Spelling("setitem", f"{_AT}.set", "{x}.at[{key}].set({x}[{key}] {sign} {v})"),
-    *(
-        Spelling(
-            "at",
-            f"{_AT}.{method}",
-            with_options(f"{{x}}.at[{{key}}].{method}", "{v}"),
-            reduces(reduce),
-            modes=_AT_MODES,
-        )
-        for reduce, method in _UPDATES.items()
-    ),
-    # These two are differentiated in another way once no index can repeat.
-    *(
-        Spelling(
-            "at",
-            f"{_AT}.{method}",
-            f"{{x}}.at[{{key}}].{method}({{v}}, unique_indices=True)",
-            when,
-            variant=":unique_indices",
-        )
-        for method, when in (
-            ("set", lambda step: plain_write(step) and _unique(step)),
-            ("multiply", lambda step: step.reduce == "mul" and _unique(step)),
-        )
-    ),
+    _SUBTRACT,
+    promises.clipped(_SUBTRACT),
+    *_METHODS,
+    *(variant(plain) for variant in _PROMISES for plain in (_SUBTRACT, *_METHODS)),
     Spelling(
         "put_along_axis",
         "jnp.put_along_axis",
@@ -192,4 +179,4 @@ GLUE = (
     Spelling("iota", "jnp.arange", "jnp.arange({n})"),
 )
 
-SPELLINGS = (*READS, *WRITES, *lax.SPELLINGS, *GLUE, *PYTHON)
+SPELLINGS = (*READS, *WRITES, *lax.SPELLINGS, *batching.SPELLINGS, *GLUE, *PYTHON)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gatherdiff.adapters.contract import Basis, Rule, Ruling
+from gatherdiff.adapters.jax.batching import scatters
 from gatherdiff.adapters.jax.contract import links, promotion
 from gatherdiff.adapters.jax.contract.promotion import Weak
 from gatherdiff.numerics import dtypes
@@ -12,7 +13,7 @@ from gatherdiff.operations.operators import OPERATORS
 from gatherdiff.operations.registry import REARRANGING
 from gatherdiff.oracle.steps import Step
 
-_READS = ("getitem", "take", "take_along_axis", "gather_nd", "masked_select")
+_READS = ("getitem", "gather", "take", "take_along_axis", "gather_nd", "masked_select")
 _WRITES = ("setitem", "at", "put", "put_along_axis", "masked_scatter")
 _PROMOTING = (*OPERATORS, "where", "masked_fill", "concat")
 _MOVING = (*REARRANGING, "zeros_like", "full_like")
@@ -80,12 +81,11 @@ RULES = (
         on=(
             "at/add",
             "at/multiply",
-            "scatter_nd/scatter_add",
-            "scatter_nd/scatter_mul",
+            *scatters("scatter_add", "scatter_mul"),
             "put/segment_sum",
             "put/segment_prod",
         ),
-        decide=lambda step: promotion.joined(step.x, step.v)[0] == "bool",
+        decide=lambda step: promotion.joined(step.x, step.value)[0] == "bool",
         link=links.SLICING_SOURCE,
         basis=Basis.REFUSAL,
         example='x = array([True, False], "bool")\nout = x.at[1].add(True)',
@@ -123,7 +123,7 @@ RULES = (
     ),
     Rule(
         title="An array that got its dtype from a Python scalar goes on promoting like one.",
-        on=(*_READS, *_MOVING, *_WRITES, "astype"),
+        on=(*_READS, *_MOVING, *_WRITES, "scatter", "scatter_nd", "astype"),
         decide=_stays_weak,
         link=links.PROMOTION,
         example='x = arange((3,), "int32")\ny = x + 0.5\nout = y[1:] + arange((2,), "float32")',

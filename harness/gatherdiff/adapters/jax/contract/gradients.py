@@ -3,6 +3,7 @@
 import numpy as np
 
 from gatherdiff.adapters.contract import Basis, Rule, Ruling
+from gatherdiff.adapters.jax.batching import scatters
 from gatherdiff.adapters.jax.contract import links
 from gatherdiff.numerics import rounding
 from gatherdiff.numerics.arrays import Array, Edge, reweighted
@@ -16,7 +17,7 @@ def _factor_may_repeat(step: Step) -> Ruling | None:
     arrays = step.op != "at" or any(
         part.advanced and (part.plain.ndim or not part.span) for part in key_parts(step)
     )
-    tracked = isinstance(step.v, Array) and step.v.tracked
+    tracked = isinstance(step.value, Array) and step.value.tracked
     return Ruling.BACKWARD_MAY_RAISE if arrays and tracked else None
 
 
@@ -42,7 +43,7 @@ RULES = (
             "With an index array or a mask, a write that multiplies has a gradient for its factor "
             "only if it is given `unique_indices=True`."
         ),
-        on=("at/multiply", "scatter_nd/scatter_mul", "put/segment_prod"),
+        on=("at/multiply", *scatters("scatter_mul"), "put/segment_prod"),
         decide=_factor_may_repeat,
         link=links.SLICING_SOURCE,
         basis=Basis.REFUSAL,
@@ -57,7 +58,7 @@ RULES = (
 ANSWERS = (
     Rule(
         title="Under min and max, the gradient is an average over the updates, so it is rounded.",
-        on=("at/min", "at/max", "scatter_nd/scatter_min", "scatter_nd/scatter_max"),
+        on=("at/min", "at/max", *scatters("scatter_min", "scatter_max")),
         decide=_old_value_cancels,
         link=links.SLICING_SOURCE,
         basis=Basis.MAINTAINER,

@@ -6,7 +6,9 @@ import numpy as np
 
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Basis, Rule
+from gatherdiff.adapters.jax.batching import scatters
 from gatherdiff.adapters.jax.contract import links, promotion
+from gatherdiff.adapters.jax.lax import SCATTERS
 from gatherdiff.adapters.jax.windows import window
 from gatherdiff.numerics.arrays import Array, reweighted
 from gatherdiff.numerics.positions import NOWHERE
@@ -48,7 +50,7 @@ def _mixed_starts(step: Step) -> bool:
 RULES = (
     Rule(
         title="`lax.scatter` and `dynamic_update_slice` take updates of the operand's dtype only.",
-        on=("scatter_nd", "at/dynamic_update_slice"),
+        on=(*scatters(*SCATTERS.values()), "at/dynamic_update_slice"),
         decide=conditions.other_value_dtype,
         link=links.SLICING_SOURCE,
         basis=Basis.REFUSAL,
