@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from batching import batched
 from gatherdiff.execute.trials import verdict_of
 
 pytestmark = [pytest.mark.framework, pytest.mark.slow]
@@ -72,3 +73,15 @@ def test_a_missing_derivative_may_be_refused_while_compiling(trials):
 @pytest.mark.parametrize("version", ["2.1.0", "2.5.0", "2.9.1"])
 def test_earlier_releases_compile(version, trials):
     assert {trial.verdict for trial in trials(f"torch=={version}:compile", READ)} == {"agrees"}
+
+
+@pytest.mark.parametrize(
+    "spec", [COMPILE, pytest.param("torch==2.0.0:compile", marks=pytest.mark.nightly)]
+)
+def test_a_batch_passes_members_of_fixed_and_of_dynamic_sizes(target, spec):
+    texts = READ, READ + 'warm_up("sizes")', READ.replace("x[i]", "x[i] * 2") + 'warm_up("sizes")'
+    found = batched(target(spec), *texts)
+    assert [each.verdict for each in found] == ["agrees"] * 3
+    assert [each.outcome.grads["x"].tolist() for each in found] == [[2, 0, 1]] * 2 + [[4, 0, 2]]
+    # Only a run of its own has a place in the history of a process.
+    assert not any(each.outcome.history for each in found)

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from gatherdiff.adapters.batch import Batch
 from gatherdiff.adapters.drivers import Compile, Cost, Requires, Startup
 from gatherdiff.adapters.invocation import Argument, Invocation, listed
-from gatherdiff.adapters.torch import inductor, modes
+from gatherdiff.adapters.torch import graphs, inductor, modes
 
 
 def _compile(call: Invocation) -> str:
@@ -49,37 +48,12 @@ def export(call: Invocation) -> str:
     return "\n".join(lines)
 
 
-_BATCH = """
-def batch_(members):
-    torch._dynamo.reset()
-    programs = [member.program for member in members]
-    graph = torch.compile(
-        lambda inputs: [program(*each) for program, each in zip(programs, inputs)], fullgraph=True
-    )
-
-    def run(inputs):
-        outs = graph(inputs)
-        live = [k for k, member in enumerate(members) if member.floating and outs[k].requires_grad]
-        places = [(k, n) for k in live for n in members[k].floating]
-        found = live and torch.autograd.grad(
-            [outs[k] for k in live],
-            [inputs[k][n] for k, n in places],
-            [members[k].w for k in live],
-            allow_unused=True,
-        )
-        grads = {place: g if g is None else g.to_dense() for place, g in zip(places, found)}
-        return [
-            (out, [grads.get((k, n)) for n in members[k].floating]) for k, out in enumerate(outs)
-        ]
-
-    return run
-"""
-
 _TRACED = modes.EAGER.under(modes.CONSTANTS)
 
 _COMPILE = Compile(_compile, infers=True, joint=True)
 _INDUCTOR = _TRACED.under(
     _COMPILE,
+    graphs.BATCH,
     Startup(tuning=inductor.TRIM_CACHE),
     # The C++ compiler's time counts only on the clock.
     Cost(slow=True, one_in=24, deadline=60, reduction_runs=25),
@@ -94,13 +68,12 @@ COMPILED_MODES = {
     "compile": (
         _INDUCTOR.under(
             Startup(preparation=inductor.PREPARATION),
-            Batch(source=_BATCH, takes_dynamic=False),
             Requires(">=2.8"),
         ),
         _OLD_INDUCTOR.under(Requires(">=2.1")),
         # Dynamic shapes came in 2.1.
         replace(_OLD_INDUCTOR, imports="import torch._dynamo").under(
-            replace(_COMPILE, warm_up="data"), Requires(">=2")
+            replace(_COMPILE, warm_up="data"), graphs.FIRST_BATCH, Requires(">=2")
         ),
     ),
     "export": (

@@ -39,6 +39,20 @@ first = torch.compile(lambda x, i: x[i], fullgraph=True, dynamic=safe)
 first(torch.ones(3, requires_grad=safe), torch.arange(2))
 """
 
+# For a log line, each compilation times its guards, and first flushes the CPU's caches.
+_NO_TIMING = """
+import torch._dynamo.guards
+torch._dynamo.guards.profile_guard_manager = lambda *arguments: 0.0
+"""
+
+# Only some programs import these. `preload` would read Inductor's settings before they are made.
+_LATE_IMPORTS = """
+import contextlib, importlib
+for name in ("sympy.physics.units", "torch.distributed.tensor.experimental"):
+    with contextlib.suppress(ImportError):
+        importlib.import_module(name)
+"""
+
 _RECORD_COMMANDS = """
 import re, subprocess, unittest.mock
 recorder = unittest.mock.patch("subprocess.run", wraps=subprocess.run)
@@ -58,7 +72,7 @@ for kernel in (option for option in options if option.endswith(".cpp")):
 """
 
 # The probes and the header stay in PyTorch's own cache, for the next worker.
-PREPARATION = _SETTINGS + _FIRST_COMPILATION + _OWN_CACHE
+PREPARATION = _SETTINGS + _NO_TIMING + _FIRST_COMPILATION + _LATE_IMPORTS + _OWN_CACHE
 
 # For releases that do not precompile the header which every kernel includes.
 OLD_PREPARATION = (
