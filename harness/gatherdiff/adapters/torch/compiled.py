@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gatherdiff.adapters.drivers import Compile, Cost, Requires, Startup
 from gatherdiff.adapters.invocation import Argument, Invocation, listed
-from gatherdiff.adapters.torch import graphs, inductor, modes
+from gatherdiff.adapters.torch import graphs, inductor, modes, screen
 
 
 def _compile(call: Invocation) -> str:
@@ -69,11 +69,12 @@ COMPILED_MODES = {
         _INDUCTOR.under(
             Startup(preparation=inductor.PREPARATION),
             Requires(">=2.8"),
+            screen.SCREEN,
         ),
-        _OLD_INDUCTOR.under(Requires(">=2.1")),
+        _OLD_INDUCTOR.under(Requires(">=2.1"), screen.SCREEN),
         # Dynamic shapes came in 2.1.
         replace(_OLD_INDUCTOR, imports="import torch._dynamo").under(
-            replace(_COMPILE, warm_up="data"), graphs.FIRST_BATCH, Requires(">=2")
+            replace(_COMPILE, warm_up="data"), graphs.FIRST_BATCH, Requires(">=2"), screen.SCREEN
         ),
     ),
     "export": (
