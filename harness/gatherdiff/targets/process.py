@@ -141,9 +141,8 @@ class Worker:
                     f"{self._label}: release {version} has no {needed}, so no mode {mode}"
                 )
             self.build = Build(adapter, mode, version, present, *of_source)
-            if screen := self.build.mode.find(Screen):
-                channel.send(("screens", [None], 0))
-                self.build.screen = screen if channel.receive() else None
+            if (screen := self.build.mode.find(Screen)) and self._screens():
+                self.build.screen = screen
 
     def run(self, jobs: Sequence[Runnable], patience: float = 1) -> list[Outcome]:
         """A crash or a hang is the outcome of its job; the rest go on in a fresh process."""
@@ -221,6 +220,15 @@ class Worker:
         os.close(self._lifeline)
         self._process.wait()
         self._log.close()
+
+    def _screens(self) -> bool:
+        """A screen relies on a framework's insides, so on a strange build it may even crash."""
+        try:
+            (channel := self._channel()).send(("screens", [None], 0))
+            return bool(channel.receive())
+        except _BROKEN:
+            self.refresh()
+            return False
 
     def _run_until_death(self, jobs: Sequence[Runnable], deadline: float) -> Iterator[Outcome]:
         fresh = self._child is None

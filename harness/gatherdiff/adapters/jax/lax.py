@@ -9,7 +9,8 @@ from gatherdiff.adapters.jax.options import with_options
 from gatherdiff.adapters.jax.windows import window
 from gatherdiff.adapters.spellings import Site, Spelling, on_rows, plain_write, writes_array
 from gatherdiff.numerics.arithmetic import shape_of
-from gatherdiff.oracle.indices import indices
+from gatherdiff.numerics.keys import Part, Role
+from gatherdiff.oracle.indices import indices, key_parts
 from gatherdiff.oracle.interpreter import is_array
 from gatherdiff.oracle.steps import Step
 
@@ -94,6 +95,23 @@ def _corner(site: Site) -> str:
     return f"[{', '.join('0' if start == 'None' else start for start in given)}]"
 
 
+def _points(step: Step) -> list[Part]:
+    """The ints of a key that leaves its other axes whole. Empty for any other key."""
+    parts = [it for it in key_parts(step) if it.role is not Role.SLICE or it.plain != slice(None)]
+    single = all(it.role in (Role.INT, Role.INDEX) and not np.ndim(it.plain) for it in parts)
+    # A start is clamped after it is wrapped, which is not what `clip` does to a negative one.
+    strays = any(it.negative if step.mode else it.out_of_range for it in indices(step))
+    return parts if single and step.x.size and not strays else []
+
+
+def _at_points(site: Site) -> str:
+    shape, nodes = site.step.x.shape, [it for value, it in site.parts() if type(value) is not slice]
+    given = {it.axis: site.code(node) for it, node in zip(_points(site.step), nodes, strict=True)}
+    starts = ", ".join(given.get(axis, "0") for axis in range(len(shape)))
+    sizes = tuple(1 if axis in given else size for axis, size in enumerate(shape))
+    return f"jax.lax.dynamic_slice({{x}}, [{starts}], {sizes}).squeeze({tuple(given)})"
+
+
 def _fills_window(step: Step) -> bool:
     return (
         plain_write(step)
@@ -148,6 +166,7 @@ SPELLINGS = (
         lambda site: f"jax.lax.dynamic_slice({{x}}, {_corner(site)}, {_sizes(site.step)})",
         _is_dense,
     ),
+    Spelling("getitem", "jax.lax.dynamic_slice", _at_points, _points, (None, "clip")),
     Spelling(
         "at",
         "jax.lax.dynamic_update_slice",
