@@ -99,6 +99,12 @@ def test_statements_after_an_invalid_one_are_still_printed(trials):
     assert trial.outcome.values.tolist() == [1, 3, 3]
 
 
+def test_an_error_in_the_value_of_a_write_is_on_the_line_of_the_write(trials):
+    text = 'x = arange((2,), "uint16")\nv = arange((2,), "uint16")\nx[:] = v + 2'
+    (trial,) = trials(TORCH, text)
+    assert (trial.outcome.line, trial.verdict) == (3, Verdict.DOCUMENTED)
+
+
 def test_a_write_is_unsupported_where_nothing_spells_its_copy():
     torch = registry.load("torch")
     natives = frozenset(each.native for each in torch.spellings if each.op != "copy")

@@ -4,13 +4,16 @@ from dataclasses import replace
 
 import pytest
 
+from gatherdiff.campaign.block import stream_for
+from gatherdiff.campaign.novelty import Novelty
 from gatherdiff.campaign.planning import Plan
 from gatherdiff.campaign.running import run
 from gatherdiff.campaign.selecting import Selector
 from gatherdiff.execute.trials import Subject
+from gatherdiff.findings.identity import Cause
 from gatherdiff.generate.stream import Stream
 from gatherdiff.language.files import read_case, shipped_cases
-from gatherdiff.triage.grouping import Grouper
+from gatherdiff.triage.grouping import Group, Grouper
 
 
 def test_each_target_reports_what_it_covered():
@@ -20,16 +23,28 @@ def test_each_target_reports_what_it_covered():
     assert result.coverage.traits["ellipsis"] == 0
 
 
+def picks(build, grouper, stream, numbers):
+    selector = Selector(build, grouper, Novelty(), thins=True)
+    drawn = ((number, stream.drawn(number)) for number in numbers)
+    return [selector.generated(k, Subject(it.program, it.expected), it.features) for k, it in drawn]
+
+
 @pytest.mark.framework
-def test_a_slow_target_runs_about_its_share_of_a_block(target):
-    build = target("jax==0.10.2").build
-    selector, stream = Selector(build, Grouper(), thins=True), Stream(0)
-    drawn = ((number, stream.drawn(number)) for number in range(600))
-    picked = [
-        selector.generated(k, Subject(it.program, it.expected), it.features) for k, it in drawn
-    ]
-    runs = sum(map(len, filter(None, picked[300:])))
-    assert 0.4 < runs / 300 * build.mode.cost.one_in < 2
+def test_a_slow_target_with_no_screen_runs_about_its_share_of_a_block(target):
+    build = target("paddle==3.3.1:static").build
+    picked = picks(build, Grouper(), stream_for(Stream(0), build.adapter, "static"), range(400))
+    runs = sum(map(len, filter(None, picked[200:])))
+    assert 0.6 < runs / 200 * build.mode.cost.one_in < 1.6
+
+
+@pytest.mark.parametrize(("count", "tried", "runs"), [(3, 3, 50), (90, 90, 5), (30, 900, 50)])
+def test_a_trigger_that_nearly_always_fails_is_seldom_run_again(target, count, tried, runs):
+    build, grouper = target("numpy").build, Grouper()
+    stream = stream_for(Stream(0, ("masked_select",)), build.adapter, "eager")
+    (name,) = stream.repertoire.spellings["masked_select"]
+    cause = Cause("numpy", "eager", "rejects", name, frozenset())
+    grouper.groups[cause] = Group(cause, count, tried=tried)
+    assert sum(map(bool, picks(build, grouper, stream, range(50)))) == runs
 
 
 @pytest.mark.framework
@@ -38,5 +53,5 @@ def test_a_slow_target_skips_only_the_shipped_issues_of_others(target):
     cases = [read_case(shipped_cases() / f"{name}.case") for name in names]
     cases.append(replace(cases[0], origin="mine/paddle-79716.case"))
     for spec, skipped in [("jax==0.10.2", [0]), ("numpy", [])]:
-        selector = Selector(target(spec).build, Grouper(), thins=True)
+        selector = Selector(target(spec).build, Grouper(), Novelty(), thins=True)
         assert [k for k, it in enumerate(cases) if selector.case(Subject.of(it)) is None] == skipped

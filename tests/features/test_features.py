@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 import pytest
 
 from gatherdiff import features
+from gatherdiff.drawing.choices import Seeded
 from gatherdiff.execute.trials import Subject
 from gatherdiff.features.facts import Facts
 from gatherdiff.features.feature import Family
 from gatherdiff.generate import coverage
+from gatherdiff.generate.calling import draw_calling
 from gatherdiff.generate.stream import Stream
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
@@ -25,7 +27,9 @@ def subjects():
     small = (
         each for each in drawn if "axis past 32,767" not in set().union(*each.features.values())
     )
-    return [Subject(each.called, each.expected) for each in small]
+    return [
+        Subject(draw_calling(Seeded(str(k)), it.program), it.expected) for k, it in enumerate(small)
+    ]
 
 
 def checked(program):

@@ -36,7 +36,7 @@ def test_most_programs_are_valid_and_few_are_empty(subjects):
 
 
 def test_chains_have_one_to_six_statements(subjects):
-    chains = [each.program for each in subjects if not each.symbolic]
+    chains = [each.program for each in subjects if each.kind == "fresh"]
     lengths = {sum(not s.is_input for s in chain.statements) for chain in chains}
     assert lengths == {1, 2, 3, 4, 5, 6}
 

@@ -36,10 +36,10 @@ def test_a_program_depends_on_its_seed_and_number_alone():
     source = (
         "from gatherdiff.generate.stream import Stream\n"
         "from gatherdiff.language.printer import show\n"
-        f"print(show(Stream(0).drawn({BLOCK + 60}).called), end='')"
+        f"print(show(Stream(0)[{BLOCK + 59}]), end='')"
     )
     printed = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True).stdout
-    here = [Stream(0).drawn(number).called for number in range(BLOCK + 61)]
+    here = [Stream(0)[number] for number in range(BLOCK + 60)]
     assert printed == show(here[-1])
     assert len({Stream(0)[n] for n in range(50)} & {Stream(8)[n] for n in range(50)}) < 3
 

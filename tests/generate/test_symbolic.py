@@ -4,6 +4,8 @@ from functools import cache
 
 import pytest
 
+from gatherdiff.adapters import registry
+from gatherdiff.campaign.block import stream_for
 from gatherdiff.drawing.choices import Seeded
 from gatherdiff.execute.input_sets import nearby
 from gatherdiff.generate.stream import Stream
@@ -17,7 +19,7 @@ from gatherdiff.oracle.interpreter import evaluate
 
 @cache
 def drawn():
-    programs = [draw_symbolic(Seeded(f"test/{number}")) for number in range(200)]
+    programs = [draw_symbolic(Seeded(f"test/{number}")) for number in range(600)]
     return [(program, evaluate(program)) for program in programs]
 
 
@@ -68,6 +70,7 @@ def test_keys_hold_ints_slices_and_indices_of_two_ranks():
 
 
 def test_the_stream_has_them_and_runs_them_at_two_sizes():
-    found = [each for each in map(Stream(0).drawn, range(40)) if each.symbolic]
+    stream = stream_for(Stream(0), registry.load("torch"), "export")
+    found = [each for each in map(stream.drawn, range(40)) if each.kind == "symbolic"]
     assert found
-    assert all(each.called.calling.warm_up == "sizes" for each in found)
+    assert all(each.program.calling.warm_up == "sizes" for each in found)

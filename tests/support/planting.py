@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gatherdiff.adapters import registry
-from gatherdiff.campaign.block import Block, run_block
+from gatherdiff.campaign.block import Block, run_block, stream_for
 from gatherdiff.campaign.executors import threads
 from gatherdiff.campaign.selecting import would_repeat
 from gatherdiff.campaign.single.checking import check
@@ -94,9 +94,10 @@ def planted_findings(folder, programs, seed, at_least=None):
     After `at_least` programs, a function is left alone once its bug is found. Each step is a block
     of the programs that use a function still wanted, and starts from what the first one learnt.
     """
-    stream, hunts, found, parts = Stream(seed), {}, {}, defaultdict(Part)
+    hunts, found, parts = {}, {}, defaultdict(Part)
     with contextlib.closing(Pool()) as pool, threads(1, pool) as executor:
         real = pool.started(Address(TORCH))
+        stream = stream_for(Stream(seed), real.adapter, real.mode)
         for names in rounds():
             python = planted_python(folder, names)
             hunts[python] = start(executor.host, Address(f"torch@{python}"), [], False), names

@@ -1,7 +1,7 @@
 """Which runs of a program a target makes, and which programs it does without."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -20,8 +20,9 @@ from gatherdiff.numerics.arrays import Array
 from gatherdiff.reduce import context
 from gatherdiff.triage.grouping import Group, Grouper
 
-# The failures that a group needs before its programs are avoided: eagerly, and on a slow target.
-_SEEN_ENOUGH, _SEEN_ENOUGH_IF_SLOW = 6, 2
+# A trigger is avoided once it has failed this often, or less for a known issue or a slow target,
+# and while at least this share of its programs fail.
+_SEEN, _SEEN_IF_COSTLY, _LIKELY = 5, 2, 0.4
 # One in this many of those programs is still run, in case it fails for another reason.
 _STILL_TRIED = 10
 # Most invalid programs are refused before anything is compiled.
@@ -37,7 +38,6 @@ class Selector:
         """If it `thins`, a slow target with no screen leaves out the programs that add little."""
         self._build, self._grouper, self._novelty = build, grouper, novelty
         self._thins = thins and build.mode.cost.slow and not build.screen
-        self._enough = _SEEN_ENOUGH_IF_SLOW if build.mode.cost.slow else _SEEN_ENOUGH
         self._by_spelling: defaultdict[str, list[Group]] = defaultdict(list)
         self._listed = 0
 
@@ -51,7 +51,7 @@ class Selector:
         if not (jobs := jobs_for(subject, self._build)):
             return []
         repeats = {id(job): self._repeated(job) for job in jobs}
-        jobs = [job for job in jobs if not any(self._avoids(it, number) for it in repeats[id(job)])]
+        jobs = [job for job in jobs if not self._avoids(repeats[id(job)], number)]
         if jobs and (self._thins or self._build.screen):
             jobs = [self._best(number, jobs, aims)]
         if jobs and self._thins and not self._is_novel(jobs[0], found):
@@ -94,12 +94,15 @@ class Selector:
         names = {each.name for each in job.lowered.spellings if each}
         return [it for name in names for it in self._by_spelling[name] if would_repeat(it, job)]
 
-    def _avoids(self, group: Group, number: int) -> bool:
+    def _avoids(self, groups: Sequence[Group], number: int) -> bool:
         """A hang costs seconds. Any other failure costs several runs to explain."""
-        if group.cause.symptom == Verdict.HANG and group.least:
+        if any(it.cause.symptom == Verdict.HANG and it.least for it in groups):
             return True
-        mostly_fails = group.count >= self._enough and 2 * group.count > group.tried
-        return mostly_fails and number % _STILL_TRIED != 0
+        costly = self._build.mode.cost.slow
+        seen = [it for it in groups if it.count >= (_SEEN_IF_COSTLY if costly or it.issue else _SEEN)]
+        # One bug may have several symptoms, and each has its group.
+        odds = sum(it.count / max(it.tried, it.count) for it in seen)
+        return odds >= _LIKELY and number % _STILL_TRIED != 0
 
 
 def would_repeat(group: Group, job: Job) -> bool:

@@ -81,10 +81,14 @@ def _retyped(draw: Choices, program: Program, expected: Expected, _: Repertoire)
     of_indices = draw.chance(35)
     kind = dtypes.NUMPY[draw.pick(dtypes.INTEGER if of_indices else dtypes.ALL)]
 
+    if any(
+        it.dtype in dtypes.COMPLEX or not np.isfinite(it.wide()).all()
+        for it in expected.inputs.values()
+    ):
+        return program
+
     def edit(data: Data, role: str) -> Data:
-        if role == "mask" or (role == "index") != of_indices or data.dtype.kind == "c":
-            return data
-        return data.astype(kind) if np.isfinite(data).all() else data
+        return data if role == "mask" or (role == "index") != of_indices else data.astype(kind)
 
     return _with_inputs(program, expected, edit)
 

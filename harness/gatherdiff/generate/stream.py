@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from gatherdiff.drawing.choices import Choices, Seeded
+from gatherdiff.features import INVALID
 from gatherdiff.features.roles import called_like
 from gatherdiff.generate import coverage
 from gatherdiff.generate.calling import draw_calling
@@ -23,6 +24,7 @@ from gatherdiff.language.parser import parse
 from gatherdiff.language.program import Program
 from gatherdiff.language.tree import Calling
 from gatherdiff.numerics.arrays import Array
+from gatherdiff.numerics.flaws import Flaw
 from gatherdiff.oracle.interpreter import Expected, evaluate
 
 BLOCK = 1000
@@ -34,6 +36,8 @@ _TEMPERS_IF_COMPILED = {"strict": 80, "any": 13, "pushed": 7}
 # The programs that are drawn for one number, before one is let through that does not fit.
 _TRIES = 12
 _MUTATION_TRIES = 6
+# What converts to an int or to a dtype is each framework's own affair.
+_NOT_OF_INDEXING = {INVALID + Flaw.BOUND.value, INVALID + Flaw.CAST.value}
 
 
 @dataclass(frozen=True)
@@ -134,13 +138,14 @@ class _Source:
             for program, expected in mutants(draw, parent, repertoire, _MUTATION_TRIES):
                 if expected.undefined or (expected.error is not None) != (temper == "pushed"):
                     continue
-                if draw.chance(35):
+                found = coverage.counted(program, expected)
+                if any(_NOT_OF_INDEXING & each for each in found.values()) or draw.chance(35):
                     continue
                 if repertoire.callings:
                     alike = parent.calling != Calling() and draw.chance(70)
                     program = called_like(program, parent) if alike else draw_calling(draw, program)
                 if repertoire.takes(program, expected, temper == "strict"):
-                    return Drawn(program, expected, coverage.counted(program, expected), "mutant")
+                    return Drawn(program, expected, found, "mutant")
         return None
 
     def _parent(self, draw: Choices) -> Program:

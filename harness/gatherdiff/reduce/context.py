@@ -8,6 +8,7 @@ from gatherdiff.features import origins
 from gatherdiff.features.facts import OPERANDS, Facts
 from gatherdiff.features.feature import Cut, ProgramEdit
 from gatherdiff.language.program import Program
+from gatherdiff.oracle.interpreter import holds_missing
 from gatherdiff.oracle.steps import Step
 from gatherdiff.reduce import editing
 
@@ -20,9 +21,13 @@ def features_at(subject: Subject, number: int) -> frozenset[str]:
 
 
 def has(subject: Subject, number: int, name: str) -> bool:
-    """False for a name that a stored trigger has and today's vocabulary lacks."""
-    known = name in features.VOCABULARY
-    return known and bool(features.found(_facts(subject, number), frozenset([name])))
+    """False for a name that today's vocabulary lacks, and for a call that follows an error."""
+    operands = tuple(subject.expected.steps[number].arguments.values())
+    if name not in features.VOCABULARY or (
+        subject.expected.output is None and holds_missing(operands)
+    ):
+        return False
+    return bool(features.found(_facts(subject, number), frozenset([name])))
 
 
 def without(

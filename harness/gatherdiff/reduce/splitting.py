@@ -1,9 +1,13 @@
 """Finding the one read or write of a failing program that fails by itself."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
+from gatherdiff.execute.jobs import Job
 from gatherdiff.execute.trials import Subject
 from gatherdiff.generate.builder import step_of
+from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.program import Program
 from gatherdiff.oracle.interpreter import holds_missing
 from gatherdiff.oracle.steps import Step
@@ -23,7 +27,7 @@ class Split:
 
 def split(probe: Probe, whole: Sighting) -> Split | None:
     """None if only the whole program fails, or if the program is no more than one call."""
-    subject = whole.pinned().subject
+    subject, failing = whole.pinned().subject, _finder(probe, whole)
     steps, working = subject.expected.steps, editing.working_calls(subject)
     numbers = [number for number in working if steps[number].indexes]
     for number in numbers:
@@ -31,25 +35,30 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
         if step.get("operator"):
             # `y[key] += v` reads before it writes, and the read may be what is wrong.
             read = editing.alone(subject, step_of("getitem", x=step.x, key=step.key))
-            if single := _failing(probe, read):
+            if single := failing(read):
                 plain = editing.with_step(subject, number, step.but(operator=None))
-                return Split(single, _failing(probe, plain))
+                return Split(single, failing(plain))
         if len(working) < 2:
             return None
         alone = (editing.alone(subject, each) for each in (step, *_as_promised(whole, number)))
-        singles = (_failing(probe, each, whole.spelling_at(number)) for each in alone)
+        singles = (failing(each, whole.spelling_at(number)) for each in alone)
         if single := next(filter(None, singles), None):
-            rest = _failing(probe, editing.without_call(subject, number, numbers))
+            rest = failing(editing.without_call(subject, number, numbers))
             # A wrong result can upset the calls after it, but the last call has no such excuse.
             differs = number == working[-1] and single.symptom != whole.symptom
             return Split(single, rest, hides_more=differs and rest is None)
+    # Glue that gives a wrong dtype or shape has a later call refuse it.
+    for number in sorted({*working[:-1]} - {*numbers}) if whole.symptom == Verdict.REJECTS else ():
+        single = failing(editing.alone(subject, steps[number]))
+        if single and single.symptom != whole.symptom:
+            return Split(single, failing(editing.cut(subject, number)))
     # A call may fail only after others, as on an array whose size is known at run time.
     for number in numbers:
         start = editing.ending_at(subject, number) if working[0] < number < working[-1] else None
         # Or only before others, and then it may not matter which.
         used = editing.used_after(subject, number) if number != numbers[-1] else None
         for program in (start, used):
-            if single := _failing(probe, program, whole.spelling_at(number)):
+            if single := failing(program, whole.spelling_at(number)):
                 return Split(single, None)
     return None
 
@@ -61,6 +70,17 @@ def _as_promised(whole: Sighting, number: int) -> list[Step]:
     return [step for step in steps if not holds_missing(tuple(step.arguments.values()))]
 
 
-def _failing(probe: Probe, program: Program | None, spelling: str | None = None) -> Sighting | None:
-    sightings = probe.look(Subject.of(program), spelling) if program else []
-    return next((each for each in sightings if each.symptom), None)
+def _finder(probe: Probe, whole: Sighting) -> Callable[..., Sighting | None]:
+    """Gives a failing run of a program. It is sought on the screen, if that shows `whole`."""
+
+    @cache
+    def like() -> Job | None:
+        seen = probe.on_screen(whole)
+        return seen.trials[0].job if seen and seen.symptom == whole.symptom else None
+
+    def failing(program: Program | None, spelling: str | None = None) -> Sighting | None:
+        sightings = probe.look(Subject.of(program), spelling, like=like()) if program else []
+        real = (probe.again(it, False) if it.screened else it for it in sightings if it.symptom)
+        return next((each for each in real if each.symptom), None)
+
+    return failing

@@ -41,8 +41,11 @@ def sparse_gradient(step: Step) -> Ruling | None:
     return backward_if(shape_of(step.index)[1:] == (1,) and not step.batch_dims)
 
 
-def empty_rows(step: Step) -> bool:
-    return not step.x.size and 0 not in shape_of(step.index)[:-1]
+def empty_rows(step: Step) -> Ruling | bool:
+    """A scatter whose index is empty too gets through, but its gradient is such a gather."""
+    refused = not step.x.size and 0 not in shape_of(step.index)[:-1]
+    late = step.op == "scatter_nd" and not index_data(step.index).size
+    return Ruling.BACKWARD_MAY_RAISE if refused and late else refused
 
 
 def no_segments(step: Step) -> Ruling | None:

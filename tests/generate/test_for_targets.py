@@ -1,0 +1,64 @@
+"""The stream of a framework and mode, and its mutants."""
+
+import itertools
+
+import pytest
+
+from gatherdiff.adapters import registry
+from gatherdiff.campaign.block import stream_for
+from gatherdiff.drawing.choices import Seeded
+from gatherdiff.execute.repertoires import is_plain
+from gatherdiff.execute.trials import Subject, jobs_for
+from gatherdiff.generate.mutation import mutants
+from gatherdiff.generate.repertoire import EVERYTHING
+from gatherdiff.generate.stream import Stream, block
+from gatherdiff.language.files import read_cases, shipped_cases
+from gatherdiff.language.parser import parse
+from gatherdiff.language.printer import show
+
+# No generated program has this name.
+MARKED = 'marked = arange((3, 4), "float32")\ni = array([2, 0], "int64")\nout = marked[:, i]'
+
+
+def first(stream, count, novel=()):
+    return list(itertools.islice(block(stream, 0, novel), count))
+
+
+@pytest.mark.framework
+@pytest.mark.parametrize(
+    ("spec", "plain"),
+    [("torch==2.13.0", 0.6), ("paddle==3.3.1", 0.6), ("jax==0.10.2:jit", 0.85)],
+)
+def test_a_target_can_spell_its_programs_and_answers_most(target, spec, plain):
+    build = target(spec).build
+    drawn = first(stream_for(Stream(0), build.adapter, build.mode_name), 200)
+    runs = [jobs_for(Subject(it.program, it.expected), build) for it in drawn]
+    assert runs.count([]) < 0.03 * len(runs)
+    answered = sum(any(is_plain(job.promised) for job in jobs) for jobs in runs)
+    assert plain * len(runs) < answered < len(runs)
+
+
+@pytest.mark.parametrize("source", ["bugs", "corpus", "novel"])
+def test_mutants_come_from_each_source_and_leave_the_rest_as_it_is(source):
+    given = {"bugs": (parse(MARKED),), "corpus": (MARKED,)}
+    stream = Stream(0, **{name: it for name, it in given.items() if name == source})
+    drawn = first(stream, 120, [parse(MARKED)] * (source == "novel"))
+    assert {it.kind for it in drawn if "marked" in show(it.program)} == {"mutant"}
+    for one, other in zip(drawn, first(Stream(0), 120), strict=True):
+        assert one.kind == "mutant" or one.program == other.program
+
+
+def test_only_a_frameworks_own_bugs_are_mutated():
+    common = Stream(0, bugs=tuple(read_cases([shipped_cases()])))
+    bugs = stream_for(common, registry.load("jax"), "jit").bugs
+    assert 0 < len(bugs) < len(common.bugs) / 2
+    assert all("jax" in "".join(it.header("fails") + it.header("clean")) for it in bugs)
+
+
+def test_any_case_can_be_mutated_into_a_program_that_reads_back():
+    made = 0
+    for case in read_cases([shipped_cases()]):
+        for program, _ in mutants(Seeded(case.header("title")[0]), case, EVERYTHING, 4):
+            assert parse(show(program)) == program, show(program)
+            made += 1
+    assert made > 500
