@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from gatherdiff.adapters.batch import Batch
 from gatherdiff.campaign.novelty import Novelty
-from gatherdiff.campaign.tallying import Features
+from gatherdiff.campaign.tallying import Features, pairs_of
 from gatherdiff.execute.batches import joins
 from gatherdiff.execute.trials import Trial
 from gatherdiff.features import FLAWS
@@ -38,15 +38,16 @@ def route(number: int, trial: Trial, features: Features, novelty: Novelty) -> Ro
     if not forms:
         return Route.STAYS
     refused, spellings = trial.outcome.values is None, job.lowered.spellings
-    met = {(it.plain_name, name) for k in features if (it := spellings[k]) for name in features[k]}
     # The first of these is always compiled.
     kinds: set[Hashable] = {*forms.intersection(screen.reachable)}
-    marks: set[Hashable] = {*forms, *met}
+    marks: set[Hashable] = {*forms, *pairs_of(job, features)}
     if refused:
         # What the compiler makes of it depends on little but the reason.
         rules = [rule.title for rule in job.promised.applied]
         reasons = {(name, rule) for name in job.spellings[-1:] for rule in rules}
-        kinds = marks = {*({pair for pair in met if pair[1] in FLAWS} or reasons)}
+        named = ((it, features[k] & FLAWS.keys()) for k in features if (it := spellings[k]))
+        flaws = {(it.plain_name, name) for it, names in named for name in names}
+        kinds = marks = {*(flaws or reasons)}
     dice, batch = zlib.crc32(b"%d" % number), job.build.mode.find(Batch)
     alone = batch is not None and (not joins(job, batch) or not dice % _ALONE)
     anyway = not all(map(novelty.counts.get, kinds)) or not dice // _ALONE % (

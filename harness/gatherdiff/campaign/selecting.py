@@ -28,7 +28,7 @@ _STILL_TRIED = 10
 # Most invalid programs are refused before anything is compiled.
 _COST_IF_INVALID = 0.5
 # Where a mode builds other code without gradients, one program in this many runs so.
-_INFERENCE = 3
+_INFERENCE = 5
 
 
 class Selector:
@@ -69,7 +69,9 @@ class Selector:
 
     def _best(self, number: int, jobs: list[Job], aims: Collection[str]) -> Job:
         """In the spelling that was aimed at, or else in one that has an answer."""
-        jobs = [job for job in jobs if job.inference == (not number % _INFERENCE)] or jobs
+        # It is without gradients that a compiler reuses the memory of an argument.
+        infers = not number % (2 if jobs[0].calling.in_place else _INFERENCE)
+        jobs = [job for job in jobs if job.inference == infers] or jobs
         jobs = [job for job in jobs if any(name in aims for name in job.spellings)] or jobs
         if len(jobs) > 1:
             jobs = [job for job in jobs if is_plain(job.promised)] or jobs
@@ -99,7 +101,9 @@ class Selector:
         if any(it.cause.symptom == Verdict.HANG and it.least for it in groups):
             return True
         costly = self._build.mode.cost.slow
-        seen = [it for it in groups if it.count >= (_SEEN_IF_COSTLY if costly or it.issue else _SEEN)]
+        seen = [
+            it for it in groups if it.count >= (_SEEN_IF_COSTLY if costly or it.issue else _SEEN)
+        ]
         # One bug may have several symptoms, and each has its group.
         odds = sum(it.count / max(it.tried, it.count) for it in seen)
         return odds >= _LIKELY and number % _STILL_TRIED != 0

@@ -103,7 +103,7 @@ class TargetRun:
     ) -> None:
         """`previous` takes each step before it. `post` is told whether there is a new finding.
 
-        It adds to `novel` the programs that lower to a new form.
+        It adds to `novel` the programs that lower to a new form, or fail on the screen.
         """
         self._novel, self._forms, self._novelty = novel, set(state.forms), state.novelty.copy()
         self._state, self._previous, self._post = state, previous, post
@@ -208,7 +208,7 @@ class TargetRun:
             forms, entry = trial.outcome.forms or frozenset(), slot.entry
             slot.screened, slot.novel = trial, not forms <= self._forms
             self._forms |= forms
-            if slot.novel and not trial.verdict.is_finding:
+            if slot.novel or trial.verdict.is_finding:
                 self._novel.append(entry.subject.program)
             route = funnel.route(entry.number, trial, entry.features, self._novelty)
             slot.jobs = {Route.STAYS: [], Route.UNCHECKED: None}.get(route, slot.jobs)

@@ -88,6 +88,9 @@ def source(draw: Choices) -> Array:
     """The array that a program starts from."""
     kind, rank = dtype(draw), draw.steered(_RANKS, _RANK_FEATURES)
     sizes = [size(draw) for _ in range(rank)]
+    if rank > 1 and draw.chance(12):
+        # A mix-up of axes then gives other values, and no error.
+        sizes = [draw.integer(2, 3)] * rank
     most = _FEW if kind in _NARROW else _MANY
     if rank and most == _MANY and draw.feature("long axis", 4):
         sizes = [min(each, 2 if rank < 4 else 1) for each in sizes]
@@ -224,7 +227,11 @@ def array_value(draw: Choices, x: Array, of_shape: Shape, reduce: str | None) ->
         values = [draw.pick(factors) for _ in range(count)]
     else:
         values = [draw.integer(-2 * signed, min(x.size, _FEW) + 2) for _ in range(count)]
-    if count and kind in dtypes.FLOATING and draw.feature("NaN or infinity", 10):
+    if (
+        count
+        and kind in dtypes.FLOATING
+        and draw.feature("NaN or infinity", 10 if reduce == "mul" else 25)
+    ):
         values[draw.integer(0, count - 1)] = draw.pick((math.nan, math.nan, math.inf, -math.inf))
     return Array(np.array(values, dtypes.NUMPY[kind]).reshape(of_shape))
 

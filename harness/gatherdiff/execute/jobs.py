@@ -121,7 +121,8 @@ class Job:
     def eager(self) -> tuple[str, str | None] | None:
         """The source of both passes in eager mode, if this run must agree with what they give."""
         mode = self.build.mode
-        if self.screened:
+        adapter = self.build.adapter
+        if self.screened and adapter.modes[adapter.default_mode][0].cost.slow:
             return None
         # The heap decides what a stray access reads, and on a GPU an assert ends the process.
         if mode.eager is None or mode.gpu or self.hazardous or self.expected.undefined is not None:

@@ -1,10 +1,11 @@
 """Pushing a valid step one step over a precondition. Nothing here knows any operation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 
 from gatherdiff.drawing.choices import Choices
+from gatherdiff.generate.repertoire import Repertoire
 from gatherdiff.generate.sharing import operands_of, swapped
 from gatherdiff.numerics.arrays import Array, Data, Invalid, Refused, Undetermined
 from gatherdiff.numerics.keys import as_tuple
@@ -14,18 +15,28 @@ from gatherdiff.oracle.steps import Step
 _TRIES = 12
 
 
-def pushed(draw: Choices, step: Step, fits: Callable[[Step], object]) -> Step:
-    """An invalid neighbour of `step` that `fits`, or `step` itself if none turns up."""
+def pushed(draw: Choices, step: Step, repertoire: Repertoire, among: Collection[str]) -> Step:
+    """A neighbour that one of those spellings can express, and that NumPy or the target refuses.
+
+    It is `step` itself if none turns up.
+    """
     for _ in range(_TRIES):
         neighbour = draw.weighted(_MUTATIONS)(draw, step)
+        if neighbour is step or not repertoire.takes_step(neighbour, False, among):
+            continue
         try:
             neighbour.evaluate()
         except Invalid:
-            if fits(neighbour):
-                return neighbour
+            return neighbour
         except (Refused, Undetermined):
             continue
+        if not repertoire.takes_step(neighbour, True, among):
+            return neighbour
     return step
+
+
+def _from_the_end(draw: Choices, step: Step) -> Step:
+    return reindexed(step, lambda values, size: values - size * (values >= 0))
 
 
 def _bound(draw: Choices, step: Step) -> Step:
@@ -99,7 +110,8 @@ def _dtype(draw: Choices, data: Data) -> Data:
 
 
 _MUTATIONS = {
-    _bound: 5,
+    _bound: 7,
+    _from_the_end: 4,
     # A size can be wrong in more ways than anything else: by operand, by axis and by direction.
     _operand(_size): 14,
     _shorter: 2,

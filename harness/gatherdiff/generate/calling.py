@@ -9,6 +9,7 @@ _SHARED_PERCENT = {"x": 15, "index": 40, "mask": 75, "value": 30}
 
 
 def draw_calling(draw: Choices, program: Program) -> Program:
-    warm_up = draw.weighted({None: 20, "data": 40, "sizes": 40})
+    # Sizes that stay symbols cost a compiler three times as much.
+    warm_up = draw.weighted({None: 35, "data": 47, "sizes": 18})
     shared = [role for role, percent in _SHARED_PERCENT.items() if draw.chance(percent)]
-    return called(program, warm_up, shared, in_place=draw.chance(50))
+    return called(program, warm_up, shared, in_place=draw.chance(75))

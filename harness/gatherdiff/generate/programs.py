@@ -40,8 +40,8 @@ _OF_SEVERAL_CALLS = (
     "index used twice",
     "operand used again",
 )
-# The most draws for one call.
-_TRIES, _TRIES_IF_COMPILED = 8, 24
+# The most draws for one call, and for one that is to have a certain spelling.
+_TRIES, _AIMED_TRIES = 10, 32
 # A chain ends at an array past this many elements or axes, and seldom goes on from an empty one.
 _MOST_ELEMENTS, _MOST_AXES = 600, 8
 
@@ -212,7 +212,7 @@ class _Chain:
         """A step that the target takes if one turns up, and for choice in a `wanted` spelling."""
         repertoire, strict, best = self.repertoire, self.brief.strict, None
         steps = filter(None, (make() for _ in itertools.count()))
-        for step in itertools.islice(steps, _TRIES_IF_COMPILED if repertoire.compiles else _TRIES):
+        for step in itertools.islice(steps, _AIMED_TRIES if wanted else _TRIES):
             if wanted and repertoire.takes_step(step, strict, wanted):
                 return step
             if best is None and repertoire.takes_step(step, strict):
@@ -229,7 +229,7 @@ class _Chain:
         op = draw.steered(odds, _NAMES)
         wanted = {name for name in self.wanted if name.startswith(f"{op}/")}
         self.wanted -= wanted
-        tries = itertools.chain([op] * _TRIES_IF_COMPILED, iter(lambda: draw.weighted(odds), None))
+        tries = itertools.chain([op] * _AIMED_TRIES, iter(lambda: draw.weighted(odds), None))
         step = self.fitting(lambda: _bounded(next(tries), draw, x), wanted)
         # A subscript has the axes and the size of its array and its index together.
         earlier = [
@@ -248,8 +248,7 @@ class _Chain:
         draw, builder = self.draw, self.builder
         if push:
             spelt = {*self.repertoire.takers(step)}
-            spelt = spelt.intersection(draw.aims) or spelt
-            step = pushed(draw, step, lambda it: self.repertoire.takes_step(it, False, spelt))
+            step = pushed(draw, step, self.repertoire, spelt.intersection(draw.aims) or spelt)
             return builder.step(step, result, self.present)
         own = step.value is not None and draw.feature("value read from the array", 8)
         if not (read := self.if_taken(sharing.overlapping_read(draw, step) if own else None)):
@@ -266,6 +265,9 @@ class _Chain:
     def write(self, name: Name) -> None:
         x = self.builder.value(name)
         step = self.fitting(lambda: _indexing("setitem", self.draw, x))
+        if self.draw.chance(25):
+            whole = operands.value(self.draw, x, x.shape, None, scalars=25)
+            step = step_of("setitem", x=x, key=..., v=whole)
         self.builder.step(step, name.id, self.present)
 
     def through_view(self, name: Name, x: Array, last: bool) -> Name:

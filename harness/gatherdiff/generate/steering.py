@@ -1,5 +1,6 @@
 """Choosing what each program aims at, from what its block has covered so far."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -17,30 +18,31 @@ _FURTHER_AIMS = 4
 # An aim is the least covered of this many triples.
 _CANDIDATES = 4
 _DTYPE_PERCENT = 15
-# What decides the code that a compiler writes, besides the call itself.
-_OF_COMPILERS = (
-    "result used further",
-    "operand used again",
-    "index used twice",
-    "value read from the array",
-    "array is a constant",
-    "computed",
-    "broadcast",
-    "transposed",
-    "long axis",
-    "axis of size 1",
-)
-_OF_COMPILERS_PERCENT = 22
-
-# A spelling, and two features or dtypes.
-_Triple = tuple[str, str, str]
+# What decides the code that a compiler writes, besides the call itself, and the
+# percentage of its programs that aim at each.
+_OF_COMPILERS = {
+    "result used further": 60,
+    "value read from the array": 40,
+    "array is a constant": 20,
+    "operand used again": 20,
+    "index used twice": 20,
+    "long axis": 20,
+    "axis of size 1": 20,
+    "computed": 15,
+    "broadcast": 15,
+    "transposed": 10,
+}
 
 
 class Steering:
     def __init__(self, seed: str, spellings: Mapping[str, Sequence[str]], compiles: bool) -> None:
         self._draw, self._spellings, self._compiles = Seeded(seed), spellings, compiles
         # An operation counts for its forms and for its spellings.
-        self._weights = {op: OPERATIONS[op].weight + len(spellings[op]) for op in spellings}
+        records = map(OPERATIONS.__getitem__, spellings)
+        self._weights = {
+            it.name: it.weight * it.many_axes_factor + len(spellings[it.name]) for it in records
+        }
+        self._flatter = {op: math.isqrt(16 * weight) for op, weight in self._weights.items()}
         # A bit for each call that has the name, so a call costs its features, not their triples.
         self._calls: defaultdict[str, int] = defaultdict(int)
         self._bit, self._count = 1, 0
@@ -56,37 +58,45 @@ class Steering:
     def calls(self, name: str) -> int:
         return self._calls[name].bit_count()
 
-    def choices(self, seed: str) -> Choices:
-        """For the next program."""
+    def choices(self, seed: str, pushed: bool) -> Choices:
+        """For the next program. Each function has checks of its own for a `pushed` one to try."""
         draw = self._draw
         if not self._count % _SWARM:
             self._banned = {name for name in STEERED if draw.chance(_BANNED_PERCENT)}
         self._count += 1
         kind, aims = draw.weighted(_KINDS), set[str]()
-        if kind != "plain":
-            op = draw.weighted(self._weights)
-            triple = min((self._triple(op) for _ in range(_CANDIDATES)), key=self._covered)
+        if kind != "plain" or pushed:
+            op = draw.weighted(self._flatter if pushed else self._weights)
+            spelling = self._spelling(op)
+            candidates = ((spelling, *self._pair(op)) for _ in range(_CANDIDATES))
+            triple = min(candidates, key=self._covered)
             # One that cannot occur must not stay the least covered for ever.
-            self._aimed.update([triple, triple[:1]])
+            self._aimed.update([triple, (spelling,)])
             aims = {op, *triple}
         if kind == "dense":
             aims.update(self._feature(op) for _ in range(_FURTHER_AIMS))
         if self._compiles:
-            aims.update(name for name in _OF_COMPILERS if draw.chance(_OF_COMPILERS_PERCENT))
+            aims.update(name for name, percent in _OF_COMPILERS.items() if draw.chance(percent))
         return Seeded(seed, aims, self._banned - aims, even=kind == "even")
 
-    def _triple(self, op: str) -> _Triple:
+    def _spelling(self, op: str) -> str:
+        """The first takes the most forms, so it needs more programs than its rarity says."""
+        draw, names = self._draw, self._spellings[op]
+        if draw.chance(min(20 * OPERATIONS[op].many_axes_factor, 80)):
+            return names[0]
+        candidates = (draw.pick(names) for _ in range(_CANDIDATES))
+        return min(candidates, key=lambda name: self.calls(name) + self._aimed[name,])
+
+    def _pair(self, op: str) -> list[str]:
         draw = self._draw
         other = draw.pick(dtypes.ALL) if draw.chance(_DTYPE_PERCENT) else self._feature(op)
-        return draw.pick(self._spellings[op]), *sorted((self._feature(op), other))  # type: ignore[return-value]
+        return sorted((self._feature(op), other))
 
     def _feature(self, op: str) -> str:
         """Mostly one that this operation is known to be able to have."""
         name = self._draw.pick(STEERED)
         return name if self._calls[name] & self._calls[op] else self._draw.pick(STEERED)
 
-    def _covered(self, triple: _Triple) -> tuple[int, int]:
-        """Among triples that are as new, the one with the rarest spelling comes first."""
+    def _covered(self, triple: tuple[str, ...]) -> int:
         spelling, one, other = (self._calls[name] for name in triple)
-        together = (spelling & one & other).bit_count() + self._aimed[triple]
-        return together, spelling.bit_count() + self._aimed[triple[:1]]
+        return (spelling & one & other).bit_count() + self._aimed[triple]

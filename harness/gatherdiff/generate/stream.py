@@ -31,8 +31,8 @@ BLOCK = 1000
 # One program in this many has symbolic sizes, and one in this many is a mutant.
 _SYMBOLIC, _MUTANT = 20, 6
 # A `strict` program keeps to the contract, and an `any` one to NumPy's rules.
-_TEMPERS = {"strict": 55, "any": 32, "pushed": 13}
-_TEMPERS_IF_COMPILED = {"strict": 80, "any": 13, "pushed": 7}
+_TEMPERS = {"strict": 52, "any": 30, "pushed": 18}
+_TEMPERS_IF_COMPILED = {"strict": 80, "any": 10, "pushed": 10}
 # The programs that are drawn for one number, before one is let through that does not fit.
 _TRIES = 12
 _MUTATION_TRIES = 6
@@ -102,8 +102,8 @@ class _Source:
         self._by_spelling: defaultdict[str, list[Program]] = defaultdict(list)
 
     def fresh(self, seed: str) -> Drawn:
-        draw, repertoire = self._steering.choices(seed), self._repertoire
         temper = Seeded(f"{seed}/temper").weighted(self._tempers)
+        draw, repertoire = self._steering.choices(seed, temper == "pushed"), self._repertoire
         brief = Brief(self._stream.only, repertoire, temper != "any", temper == "pushed")
         aims = frozenset(draw.aims)
         for tried, (program, expected) in enumerate(drafts(draw, brief), 1):

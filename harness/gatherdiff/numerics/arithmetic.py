@@ -60,7 +60,7 @@ def cast(value: Any, dtype: str) -> Array:
         data = data.real
     unsure, slack = value.unsure(), None
     if dtype in dtypes.FLOATING + dtypes.COMPLEX:
-        result = data.astype(dtypes.NUMPY[dtype])
+        result = _converted(data, dtype)
         exact = value.wide() if dtype in dtypes.COMPLEX else value.wide().real
         rounded = (Array(result).wide() != exact) | (value.margin() > 0)
         bound = rounding.bound(dtype, rounding.finite_size(exact), 1, rounded)
@@ -71,12 +71,17 @@ def cast(value: Any, dtype: str) -> Array:
             # C leaves the conversion of a float that does not fit undefined.
             limits, whole = np.iinfo(dtype), np.trunc(value.wide().real)
             unsure = unsure | ~((whole >= limits.min) & (whole < limits.max + 1))
-        result = data.astype(dtypes.NUMPY[dtype])
+        result = _converted(data, dtype)
     every = np.arange(value.size)
     choices = anything_where(unsure)
     if value.choices is not None and _lossless(value.dtype, dtype):
         choices = value.choices
     return Array(result, [Edge(value, every, every)], choices, slack)
+
+
+@np.errstate(all="ignore")
+def _converted(data: Data, dtype: str) -> Data:
+    return data.astype(dtypes.NUMPY[dtype])
 
 
 def _lossless(old: str, new: str) -> bool:

@@ -103,10 +103,13 @@ class Runner:
         return self.function(self.mode["computed"])(tensor)
 
     def run(self, job: dict[str, Any]) -> dict[str, Any]:
-        if job["screened"]:
-            self.screens()
-            self.forms.clear()
-            return {**self.call(job), "forms": list(self.forms)}
+        if not job["screened"]:
+            return self.passes(job)
+        self.screens()
+        self.forms.clear()
+        return {**self.passes(job), "forms": list(self.forms)}
+
+    def passes(self, job: dict[str, Any]) -> dict[str, Any]:
         if job["direct"]:
             direct = self.directly(job)
             reply = self.call(job) if "dtype" in direct else direct

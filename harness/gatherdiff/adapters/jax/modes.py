@@ -118,7 +118,7 @@ EAGER = Mode(
 JIT = (
     # Other sizes would be compiled afresh, so only the data differs in a warm-up.
     Compile(_jitted, _jitted_backward, warm_up="data"),
-    Batch(source=_BATCH),
+    Batch(source=_BATCH, input_sets=8),
     replace(_COST, reduction_runs=250),
 )
 VMAP = (Map(_mapped, _mapped_backward), replace(_COST, reduction_runs=200))
@@ -132,7 +132,7 @@ def _screened(mode: Mode, one_in: int) -> tuple[Mode]:
 MODES = also_on_cuda(
     {
         "eager": _screened(EAGER, 16),
-        "jit": _screened(EAGER.under(*JIT), 6),
+        "jit": _screened(EAGER.under(*JIT), one_in=3),
         "vmap": _screened(EAGER.under(*VMAP), 22),
     },
     Device(startup=_choosing_cuda, health="np.asarray(jax.device_put(np.ones(1)) + 1)"),
