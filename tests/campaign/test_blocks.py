@@ -14,6 +14,7 @@ from gatherdiff.campaign.executors import threads
 from gatherdiff.campaign.planning import Plan
 from gatherdiff.campaign.starting import start
 from gatherdiff.generate.stream import Stream
+from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.store.corpus import Worth
 from gatherdiff.store.merging import Part, merge
 from gatherdiff.targets.pool import Address, Pool
@@ -70,8 +71,12 @@ def test_blocks_merge_by_identity_in_any_order(run):
 def test_a_block_reports_only_its_own_count_of_what_it_inherits(run):
     first = run(0)
     informed, alone = run(1000, first.targets[0]).part, run(1000).part
-    assert sum(it.count for it in informed.findings) == sum(it.count for it in alone.findings)
-    assert [it.program for it in informed.findings] == [it.program for it in first.part.findings]
+    failed = sum(
+        n for verdict, n in informed.targets[0].counts.items() if Verdict(verdict).is_finding
+    )
+    assert sum(it.count for it in informed.findings) == failed
+    assert 0 < failed < sum(it.count for it in alone.findings), "it avoids what it knows"
+    assert {it.program for it in informed.findings} <= {it.program for it in first.part.findings}
 
 
 def test_a_finding_of_a_lost_attempt_stays_although_the_next_attempt_misses_it(

@@ -18,7 +18,8 @@ def test_a_run_takes_the_shipped_cases_and_writes_a_new_folder(tmp_path):
     (folder,) = (tmp_path / "reports").glob("*/")
     stored = results(folder)
     assert (done.returncode, stored["format"], stored["programs"]) == (0, 2, 200)
-    assert sum(stored["targets"][0]["counts"].values()) == 200 + stored["cases"] > 211
+    (target,) = stored["targets"]
+    assert sum(target["counts"].values()) + target["skipped"] == 200 + stored["cases"] > 211
     assert "Nothing new" in (folder / "index.html").read_text()
     assert "0 new findings" in done.stdout
 

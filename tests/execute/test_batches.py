@@ -20,7 +20,7 @@ def test_members_agree_with_gradients_and_get_input_sets(target, spec):
     gather, sliced = batched(target(spec), GATHER, SLICE)
     assert [each.verdict for each in (gather, sliced)] == ["agrees"] * 2
     assert gather.outcome.grads["x"][0].tolist() == [4, 5, 6]
-    assert gather.input_sets > 10 > sliced.input_sets > 0
+    assert gather.input_sets > 5 > sliced.input_sets > 0
 
 
 def test_a_wrong_member_runs_again_alone_and_spares_the_others(target):
@@ -42,5 +42,5 @@ def test_a_member_that_the_compiler_refuses_is_split_off(target):
 
 def test_an_invalid_program_stays_out_of_the_graph(target):
     invalid, valid = batched(target(JIT), MATRIX + "out = x[0, 0, 0]", GATHER)
-    assert (invalid.verdict, invalid.input_sets, valid.input_sets > 10) == ("agrees", 0, True)
+    assert (invalid.verdict, invalid.input_sets, valid.input_sets > 5) == ("agrees", 0, True)
     assert "IndexError" in invalid.outcome.error

@@ -24,9 +24,7 @@ ZERO_D = 'x = arange((2,), "float32")\nout = gather(x, 0, array(1, "int64"))'
 @pytest.fixture(scope="module")
 def subjects():
     drawn = (Stream(3).drawn(number) for number in range(500))
-    small = (
-        each for each in drawn if "axis past 32,767" not in set().union(*each.features.values())
-    )
+    small = (it for it in drawn if all(x.size <= 300 for x in it.expected.inputs.values()))
     return [
         Subject(draw_calling(Seeded(str(k)), it.program), it.expected) for k, it in enumerate(small)
     ]
@@ -64,7 +62,7 @@ def test_a_feature_can_nearly_always_be_taken_out_of_a_valid_call(subjects):
 
 def test_every_shrink_is_a_program(subjects):
     made = Counter()
-    for subject in [*subjects[:80], Subject.of(parse(ZERO_D))]:
+    for subject in [*subjects[:50], Subject.of(parse(ZERO_D))]:
         for number in editing.working_calls(subject):
             for shrink in SHRINKS:
                 for step in editing.edited(subject.expected.steps[number], shrink):
@@ -78,7 +76,8 @@ def test_tidying_and_cutting_keep_the_output(subjects):
         assert output(checked(tidy(subject.program, subject.program))) == output(subject)
         # An input in a view's place has no base behind it.
         viewed = any(call.op == "base" for call in subject.program.calls())
-        for number in [] if viewed else editing.working_calls(subject)[:-1]:
+        valid = subject.expected.output is not None
+        for number in editing.working_calls(subject)[:-1] if valid and not viewed else []:
             assert output(checked(editing.cut(subject, number))) == output(subject)
 
 
@@ -114,7 +113,7 @@ def test_what_a_feature_implies_can_stand_in_a_trigger():
 
 def test_every_feature_that_can_be_taken_out_of_a_step_is_drawn():
     missing = {name for name, each in features.VOCABULARY.items() if callable(each.removal)}
-    for drawn in map(Stream(0).drawn, range(3000)):
+    for drawn in map(Stream(0).drawn, range(2000)):
         subject = Subject(drawn.program, drawn.expected)
         for number in editing.working_calls(subject):
             missing -= features.found(

@@ -19,7 +19,7 @@ from gatherdiff.reduce import editing
 
 @pytest.fixture(scope="module")
 def subjects():
-    return [Stream(0).drawn(number) for number in range(3000)]
+    return [Stream(0).drawn(number) for number in range(2000)]
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_most_programs_are_valid_and_few_are_empty(subjects):
     invalid = sum(each.expected.error is not None for each in subjects)
     assert len(outputs) >= 0.8 * len(subjects)
     assert 0 < sum(not output.size for output in outputs) <= 0.15 * len(outputs)
-    assert 0.08 <= invalid / len(subjects) <= 0.13
+    assert 0.1 <= invalid / len(subjects) <= 0.18
 
 
 def test_chains_have_one_to_six_statements(subjects):

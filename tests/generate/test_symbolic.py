@@ -55,7 +55,8 @@ def test_batch_and_time_can_grow():
         ("getitem",),
         ("merge", "getitem", "split"),
         ("merge", "getitem", "split", "concat"),
-        ("merge", "getitem", "split", "add"),
+        ("getitem", "add"),
+        ("getitem", "merge", "getitem"),
         ("merge", "setitem", "split"),
     ],
 )

@@ -93,8 +93,10 @@ class Selector:
             for group in groups.values():
                 self._by_spelling[group.cause.spelling].append(group)
             self._listed = len(groups)
-        names = {each.name for each in job.lowered.spellings if each}
-        return [it for name in names for it in self._by_spelling[name] if would_repeat(it, job)]
+        names = {name for it in job.lowered.spellings if it for name in (it.name, it.plain_name)}
+        return [
+            it for name in sorted(names) for it in self._by_spelling[name] if would_repeat(it, job)
+        ]
 
     def _avoids(self, groups: Sequence[Group], number: int) -> bool:
         """A hang costs seconds. Any other failure costs several runs to explain."""
@@ -120,7 +122,7 @@ def would_repeat(group: Group, job: Job) -> bool:
         return all(context.has(subject, call, it) for it in _telling(cause.trigger))
 
     spellings = enumerate(job.lowered.spellings)
-    return any(it and it.name == cause.spelling and fits(call) for call, it in spellings)
+    return any(it and cause.spelling in (it.name, it.plain_name) and fits(k) for k, it in spellings)
 
 
 _telling = cache(features.telling)

@@ -19,7 +19,7 @@ from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.language.tree import Call, Expression, Items, Literal, Name, Slice, expression
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array, Data, Refused
-from gatherdiff.operations.parameters import Parameter
+from gatherdiff.operations.parameters import OPTIONS, Parameter
 from gatherdiff.oracle.interpreter import Expected, evaluate
 
 _SIZES = (0, 1, 1, 2, 3, 5, 8, 16, 17, 33, 130)
@@ -141,6 +141,8 @@ def _with_argument(draw: Choices, program: Program, _: Expected, __: Repertoire)
         offers = {
             each.name: other
             for each in node.operation.parameters
+            # An assignment has no place to write an option.
+            if not (node.op == "setitem" and each in OPTIONS)
             if (other := _other(draw, each, node[each.name])) is not None
         }
         name = "key" if "key" in offers and draw.chance(60) else draw.pick([*offers])

@@ -31,7 +31,7 @@ BLOCK = 1000
 # One program in this many has symbolic sizes, and one in this many is a mutant.
 _SYMBOLIC, _MUTANT = 20, 6
 # A `strict` program keeps to the contract, and an `any` one to NumPy's rules.
-_TEMPERS = {"strict": 52, "any": 30, "pushed": 18}
+_TEMPERS = {"strict": 54, "any": 30, "pushed": 16}
 _TEMPERS_IF_COMPILED = {"strict": 80, "any": 10, "pushed": 10}
 # The programs that are drawn for one number, before one is let through that does not fit.
 _TRIES = 12

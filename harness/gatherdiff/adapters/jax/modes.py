@@ -128,11 +128,11 @@ def _screened(mode: Mode, one_in: int) -> tuple[Mode]:
     return (mode.under(screen(mode.forward, mode.backward, one_in)),)
 
 
-# A real run costs as much as 25 screened ones, or as 6 where it shares a graph.
+# A real run costs as much as 25 screened ones, or as 4 where it shares a graph.
 MODES = also_on_cuda(
     {
         "eager": _screened(EAGER, 16),
-        "jit": _screened(EAGER.under(*JIT), one_in=3),
+        "jit": _screened(EAGER.under(*JIT), 3),
         "vmap": _screened(EAGER.under(*VMAP), 22),
     },
     Device(startup=_choosing_cuda, health="np.asarray(jax.device_put(np.ones(1)) + 1)"),

@@ -43,7 +43,8 @@ def _stray_write(step: Step) -> Step | None:
 
 
 def _mixed_starts(step: Step) -> bool:
-    starts = [edge.given for edge in window(step)]
+    starts = [edge.given for edge in window(step)] or [it.given for it in indices(step)]
+    starts += [0] * (step.x.ndim - len(starts))
     return len({each.dtype if isinstance(each, Array) else "int64" for each in starts}) > 1
 
 
