@@ -31,8 +31,8 @@ def picks(build, grouper, stream, numbers):
 
 @pytest.mark.framework
 def test_a_slow_target_with_no_screen_runs_about_its_share_of_a_block(target):
-    build = target("paddle==3.3.1:static").build
-    picked = picks(build, Grouper(), stream_for(Stream(0), build.adapter, "static"), range(400))
+    build = target("jax==0.4.13").build
+    picked = picks(build, Grouper(), stream_for(Stream(0), build.adapter, "eager"), range(400))
     runs = sum(map(len, filter(None, picked[200:])))
     assert 0.6 < runs / 200 * build.mode.cost.one_in < 1.6
 

@@ -3,6 +3,9 @@
 import pytest
 
 from batching import batched
+from gatherdiff.execute.trials import Subject, jobs_for
+from gatherdiff.language.parser import parse
+from gatherdiff.reduce.probes import sift
 
 pytestmark = pytest.mark.framework
 
@@ -44,3 +47,10 @@ def test_an_invalid_program_stays_out_of_the_graph(target):
     invalid, valid = batched(target(JIT), MATRIX + "out = x[0, 0, 0]", GATHER)
     assert (invalid.verdict, invalid.input_sets, valid.input_sets > 5) == ("agrees", 0, True)
     assert "IndexError" in invalid.outcome.error
+
+
+def test_candidates_are_sifted_in_one_graph(target):
+    subjects = [Subject.of(parse(text)) for text in (SLICE, WRONG_FUSION, GATHER)]
+    with target(JIT).worker() as worker:
+        like = jobs_for(subjects[1], worker.build)[0]
+        assert sift(worker, subjects, None, like) == [True, False, True]

@@ -158,7 +158,7 @@ class Cost:
     """Whether a program costs so much that those which add little coverage are skipped."""
 
     one_in: int = 6
-    """A slow mode makes about one run for this many programs. Skipping one takes some 3 ms."""
+    """With no screen, a slow mode runs about one program in this many. Skipping one takes 5 ms."""
 
     reduction_runs: int = 400
     """The most candidates that are run to reduce one finding."""

@@ -13,8 +13,9 @@ from dataclasses import dataclass, field, replace
 from gatherdiff.adapters import registry
 from gatherdiff.adapters.adapter import Adapter
 from gatherdiff.campaign.executors import Host
+from gatherdiff.campaign.queueing import Entry
 from gatherdiff.campaign.starting import State
-from gatherdiff.campaign.target_run import Entry, TargetRun
+from gatherdiff.campaign.target_run import TargetRun
 from gatherdiff.execute.repertoires import repertoire
 from gatherdiff.execute.trials import Subject
 from gatherdiff.findings.headers import listings

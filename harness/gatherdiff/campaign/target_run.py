@@ -8,24 +8,19 @@ import math
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from typing import Concatenate, NamedTuple, ParamSpec
+from typing import Concatenate, ParamSpec
 
 from msgspec.structs import replace
 from packaging.version import Version
 
-from gatherdiff.adapters.batch import Batch
-from gatherdiff.campaign import funnel
 from gatherdiff.campaign.baseline.evidence import Earlier
 from gatherdiff.campaign.baseline.replaying import Replay
 from gatherdiff.campaign.executors import Host, explained
-from gatherdiff.campaign.funnel import Route
+from gatherdiff.campaign.queueing import EAGER_RUNS, Entry, Queue, Slot
 from gatherdiff.campaign.selecting import Selector
 from gatherdiff.campaign.starting import State
-from gatherdiff.campaign.tallying import Features, Tally
+from gatherdiff.campaign.tallying import Tally
 from gatherdiff.errors import RunError
-from gatherdiff.execute.batches import fills, run_batched
-from gatherdiff.execute.jobs import Job
-from gatherdiff.execute.repeats import repeated
 from gatherdiff.execute.trials import Subject, Trial
 from gatherdiff.judge.changes import change
 from gatherdiff.judge.verdicts import Verdict
@@ -43,37 +38,6 @@ _P = ParamSpec("_P")
 
 # A reduction, or a batch that is still running, gets this long after the block's time is up.
 _GRACE_SECONDS = 30
-# The runs in a batch that shares no graph: on an eager target, and on a slow one.
-_EAGER_RUNS, _SLOW_RUNS = 20, 2
-# A graph that is not full by this many programs is compiled as it is.
-_MOST_WAITING = 400
-
-
-class Entry(NamedTuple):
-    # In the stream. Negative for a case.
-    number: int
-    subject: Subject
-    features: Features
-    aims: Collection[str] = ()
-
-
-@dataclasses.dataclass(eq=False)
-class _Slot:
-    """A program of the batch."""
-
-    entry: Entry
-    # Its runs in the mode itself. None if it is skipped.
-    jobs: list[Job] | None
-    alone: bool = False
-    screened: Trial | None = None
-    # Whether it lowered to a form that no earlier program did.
-    novel: bool = False
-    ran: list[Trial] = dataclasses.field(default_factory=list)
-
-    @property
-    def trials(self) -> list[Trial]:
-        """Those whose verdicts stand."""
-        return self.ran or ([self.screened] if self.screened and self.jobs is not None else [])
 
 
 def _guarded(
@@ -103,7 +67,7 @@ class TargetRun:
     ) -> None:
         """`previous` takes each step before it. `post` is told whether there is a new finding.
 
-        It adds to `novel` the programs that lower to a new form, or fail on the screen.
+        It adds to `novel` the programs that are worth mutating.
         """
         self._novel, self._forms, self._novelty = novel, set(state.forms), state.novelty.copy()
         self._state, self._previous, self._post = state, previous, post
@@ -112,8 +76,6 @@ class TargetRun:
         self.error: str | None = None
         self.end = self.stall = math.inf
         self.is_full = self._checked = False
-        self._batch: list[_Slot] = []
-        self._unscreened: list[_Slot] = []
         # For each program of the last batch.
         self._trials: list[list[Trial]] = []
         for grouper in self._triage.grouper, self._changes:
@@ -134,6 +96,7 @@ class TargetRun:
             worker.refresh()
         self._target, self._mode = target, target.build.mode
         self._selector = Selector(target.build, self._triage.grouper, self._novelty, thins)
+        self._queue = Queue(target, self._novelty, self._forms, self._novel)
 
     @_guarded
     def replay(self) -> None:
@@ -149,43 +112,19 @@ class TargetRun:
 
     @_guarded
     def select(self, entry: Entry) -> None:
-        """Add a program to the batch. Its size decides which share a graph, so no clock sets it."""
-        if entry.number < 0:
-            slot = _Slot(entry, self._selector.case(entry.subject), alone=True)
-        else:
-            slot = _Slot(entry, self._selector.generated(*entry))
-        self._batch.append(slot)
-        if (screen := self._target.build.screen) and slot.jobs and entry.number >= 0:
-            self._unscreened.append(slot)
-            waiting = [job for it in self._unscreened for job in it.jobs or ()]
-            if screen.batch and not fills(waiting, screen.batch):
-                return
-            self._screen()
-        due = [job for it in self._batch if it not in self._unscreened for job in it.jobs or ()]
-        if (graph := self._mode.find(Batch)) and entry.number >= 0:
-            self.is_full = len(due) >= graph.members and fills(due, graph)
-        else:
-            self.is_full = len(due) >= (_SLOW_RUNS if self._mode.cost.slow else _EAGER_RUNS)
-        self.is_full |= len(self._batch) >= _MOST_WAITING
+        selector = self._selector
+        jobs = selector.case(entry.subject) if entry.number < 0 else selector.generated(*entry)
+        self.is_full = self._queue.add(entry, jobs)
+        self._checked = self._checked or self._queue.has_screened
 
     @_guarded
     def test(self) -> None:
-        self._screen()
-        batch, self._batch, self.is_full = self._batch, [], False
+        start, self.is_full = time.monotonic(), False
+        with self._watched():
+            batch = self._queue.run()
+        late = time.monotonic() - start > self.stall and not self._mode.cost.slow
+        self._trials = [slot.trials for slot in batch]
         with self._target.worker() as worker:
-            start = time.monotonic()
-            with self._watched():
-                for alone in (False, True):
-                    slots = [it for it in batch if it.jobs and it.alone == alone]
-                    jobs = [job for it in slots for job in it.jobs or ()]
-                    ran = iter(run_batched(worker, jobs, alone))
-                    for slot in slots:
-                        slot.ran = [next(ran) for _ in slot.jobs or ()]
-                for slot in (it for it in batch if it.ran and it.entry.number >= 0):
-                    turn = slot.entry.number // _EAGER_RUNS % len(slot.ran)
-                    slot.ran[turn] = repeated(worker, slot.entry.number, slot.ran[turn])
-            late = time.monotonic() - start > self.stall and not self._mode.cost.slow
-            self._trials = [slot.trials for slot in batch]
             for slot in batch:
                 self._count(worker, slot)
         if late and all(cause.symptom != Verdict.HANG for cause in self._triage.grouper.groups):
@@ -198,22 +137,6 @@ class TargetRun:
             if any(itertools.starmap(change, pairs)):
                 self._changed(after[0].subject)
         self._post(False)
-
-    def _screen(self) -> None:
-        slots, self._unscreened = self._unscreened, []
-        jobs = [dataclasses.replace(job, screened=True) for it in slots for job in it.jobs or ()]
-        with self._target.worker() as worker:
-            trials = run_batched(worker, jobs)
-        for slot, trial in zip(slots, trials, strict=True):
-            forms, entry = trial.outcome.forms or frozenset(), slot.entry
-            slot.screened, slot.novel = trial, not forms <= self._forms
-            self._forms |= forms
-            if slot.novel or trial.verdict.is_finding:
-                self._novel.append(entry.subject.program)
-            route = funnel.route(entry.number, trial, entry.features, self._novelty)
-            slot.jobs = {Route.STAYS: [], Route.UNCHECKED: None}.get(route, slot.jobs)
-            slot.alone = route in (Route.ALONE, Route.LEAD)
-            self._checked = True
 
     def part(self, last: bool = False) -> Part:
         findings, wider = self._earlier.findings(self._triage)
@@ -237,7 +160,7 @@ class TargetRun:
             novelty=self._novelty,
         )
 
-    def _count(self, worker: Worker, slot: _Slot) -> None:
+    def _count(self, worker: Worker, slot: Slot) -> None:
         tally, entry, trials = self._tally, slot.entry, slot.trials
         if slot.jobs is None:
             tally.skipped += 1
@@ -274,13 +197,15 @@ class TargetRun:
             self.error = self._stalled()
             self._target.abort()
 
+        if self.end == math.inf or self._mode.cost.slow:
+            yield
+            return
         timer = threading.Timer(max(self.end - time.monotonic(), 0) + _GRACE_SECONDS, give_up)
-        if self.end < math.inf and not self._mode.cost.slow:
-            timer.start()
+        timer.start()
         try:
             yield
         finally:
             timer.cancel()
 
     def _stalled(self) -> str:
-        return f"{self._state.label} stalled: a batch of {_EAGER_RUNS} runs took far too long"
+        return f"{self._state.label} stalled: a batch of {EAGER_RUNS} runs took far too long"

@@ -41,6 +41,15 @@ def run_batched(worker: Worker, jobs: Sequence[Job], singly: bool = False) -> li
     ]
 
 
+def passing(worker: Worker, jobs: Sequence[Job]) -> list[bool]:
+    """Whether each passes in a shared graph. None runs alone, or on further input sets."""
+    seen: dict[int, _Seen] = {}
+    batch = worker.build.mode.find(Batch)
+    for positions in _batches(jobs, batch) if batch else ():
+        seen |= _run(worker, {k: Member(jobs[k], ()) for k in positions})
+    return [k in seen and seen[k].trial is not None for k in range(len(jobs))]
+
+
 def _alone(worker: Worker, jobs: Sequence[Job]) -> list[Trial]:
     return [_judged(job, outcome) for job, outcome in zip(jobs, worker.run(jobs), strict=True)]
 

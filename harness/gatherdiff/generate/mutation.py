@@ -13,7 +13,7 @@ from gatherdiff.drawing.choices import Choices
 from gatherdiff.features.roles import roles
 from gatherdiff.generate import layouts
 from gatherdiff.generate.builder import Builder, creation
-from gatherdiff.generate.programs import extended
+from gatherdiff.generate.chain import extended
 from gatherdiff.generate.repertoire import Repertoire
 from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.language.tree import Call, Expression, Items, Literal, Name, Slice, expression

@@ -18,6 +18,7 @@ _FURTHER_AIMS = 4
 # An aim is the least covered of this many triples.
 _CANDIDATES = 4
 _DTYPE_PERCENT = 15
+_STARVED = 4
 # What decides the code that a compiler writes, besides the call itself, and the
 # percentage of its programs that aim at each.
 _OF_COMPILERS = {
@@ -57,6 +58,14 @@ class Steering:
 
     def calls(self, name: str) -> int:
         return self._calls[name].bit_count()
+
+    def starves(self, aims: Iterable[str]) -> bool:
+        """Whether a spelling among them has had far less than its share of its operation."""
+        named = ((name, name.partition("/")[0]) for name in aims if "/" in name)
+        return any(
+            _STARVED * len(self._spellings[op]) * self.calls(name) <= self.calls(op)
+            for name, op in named
+        )
 
     def choices(self, seed: str, pushed: bool) -> Choices:
         """For the next program. Each function has checks of its own for a `pushed` one to try."""

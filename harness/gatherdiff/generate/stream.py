@@ -15,8 +15,9 @@ from gatherdiff.features import INVALID
 from gatherdiff.features.roles import called_like
 from gatherdiff.generate import coverage
 from gatherdiff.generate.calling import draw_calling
+from gatherdiff.generate.chain import Brief
 from gatherdiff.generate.mutation import mutants
-from gatherdiff.generate.programs import Brief, drafts
+from gatherdiff.generate.programs import drafts
 from gatherdiff.generate.repertoire import EVERYTHING, Repertoire
 from gatherdiff.generate.steering import Steering
 from gatherdiff.generate.symbolic import draw_symbolic
@@ -35,7 +36,9 @@ _TEMPERS = {"strict": 54, "any": 30, "pushed": 16}
 _TEMPERS_IF_COMPILED = {"strict": 80, "any": 10, "pushed": 10}
 # The programs that are drawn for one number, before one is let through that does not fit.
 _TRIES = 12
-_MUTATION_TRIES = 6
+_MUTATION_TRIES, _RARE_ONE_IN = 6, 12
+# The draws for a call in a certain spelling, and where it is rare or the program costs much to run.
+_DRAWS, _DRAWS_IF_DEAR = 2, 32
 # What converts to an int or to a dtype is each framework's own affair.
 _NOT_OF_INDEXING = {INVALID + Flaw.BOUND.value, INVALID + Flaw.CAST.value}
 
@@ -104,7 +107,9 @@ class _Source:
     def fresh(self, seed: str) -> Drawn:
         temper = Seeded(f"{seed}/temper").weighted(self._tempers)
         draw, repertoire = self._steering.choices(seed, temper == "pushed"), self._repertoire
-        brief = Brief(self._stream.only, repertoire, temper != "any", temper == "pushed")
+        insists = repertoire.compiles or self._steering.starves(draw.aims)
+        tries = _DRAWS_IF_DEAR if insists else _DRAWS
+        brief = Brief(self._stream.only, repertoire, temper != "any", temper == "pushed", tries)
         aims = frozenset(draw.aims)
         for tried, (program, expected) in enumerate(drafts(draw, brief), 1):
             program = draw_calling(draw, program) if repertoire.callings else program
@@ -151,7 +156,7 @@ class _Source:
     def _parent(self, draw: Choices) -> Program:
         """Those of a rare spelling give it the arguments that it would seldom get by chance."""
         stream, names = self._stream, [*self._by_spelling]
-        rarest = min((draw.pick(names) for _ in range(4)), key=self._steering.calls)
+        rarest = min((draw.pick(names) for _ in range(_RARE_ONE_IN)), key=self._steering.calls)
         pools = self._by_spelling[rarest], self._novel, stream.bugs, stream.corpus
         weights = dict(enumerate(n * bool(it) for n, it in zip((3, 2, 2, 2), pools, strict=True)))
         pool = draw.weighted(weights)

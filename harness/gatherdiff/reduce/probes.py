@@ -1,10 +1,12 @@
 """Looking for a symptom in a program: a finding on one target, or a change between two."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from gatherdiff.execute.batches import passing
 from gatherdiff.execute.jobs import Job
 from gatherdiff.execute.trials import Subject, Trial, infers, jobs_for, judged
 from gatherdiff.features import DAMAGES
@@ -96,6 +98,14 @@ def _spelling(job: Job, number: int | None) -> str:
     return spelling.name if spelling else "input"
 
 
+def _jobs(worker: Worker, subject: Subject, spelling: str | None, like: Job | None) -> list[Job]:
+    number = suspect(subject)
+    jobs = [j for j in jobs_for(subject, worker.build) if spelling in (None, _spelling(j, number))]
+    if like and infers(like.build):
+        jobs = [j for j in jobs if not (j.inference if like.floating else j.floating)]
+    return [replace(job, screened=True) for job in jobs] if like and like.screened else jobs
+
+
 def of_trial(trial: Trial) -> Sighting:
     return Sighting(trial.verdict if trial.verdict.is_finding else None, (trial,))
 
@@ -129,18 +139,7 @@ class Probe(ABC):
         Where a mode runs it with and without gradients, `like` chooses between the two. They run on
         the screen if that does.
         """
-        number = suspect(subject)
-        jobs = [
-            [j for j in jobs_for(subject, w.build) if spelling in (None, _spelling(j, number))]
-            for w in self.workers
-        ]
-        if like and infers(like.build):
-            jobs = [
-                [j for j in each if not (j.inference if like.floating else j.floating)]
-                for each in jobs
-            ]
-        if like and like.screened:
-            jobs = [[replace(job, screened=True) for job in each] for each in jobs]
+        jobs = [_jobs(each, subject, spelling, like) for each in self.workers]
         found = []
         for paired in self._paired(jobs):
             for worker in self.workers if fresh else ():
@@ -167,6 +166,15 @@ class Probe(ABC):
 
     @abstractmethod
     def _sighting(self, subject: Subject, jobs: Sequence[Job], patience: float) -> Sighting: ...
+
+
+def sift(
+    worker: Worker, subjects: Sequence[Subject], spelling: str | None, like: Job
+) -> list[bool]:
+    """Whether each passes in a graph that they share."""
+    jobs = [_jobs(worker, each, spelling, like) for each in subjects]
+    passed = iter(passing(worker, [job for each in jobs for job in each]))
+    return [sum(itertools.islice(passed, len(each))) == len(each) for each in jobs]
 
 
 def run(worker: Worker, subject: Subject, job: Job, patience: float = 1) -> Trial:

@@ -1,10 +1,13 @@
 """Making a program small and plain while its symptom stays, and naming what it cannot lose."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 
 from gatherdiff import features
+from gatherdiff.adapters.batch import Batch
+from gatherdiff.execute.batches import joins
 from gatherdiff.execute.trials import Subject
 from gatherdiff.features.feature import Cut, StepEdit
 from gatherdiff.judge.verdicts import Verdict
@@ -12,14 +15,17 @@ from gatherdiff.language.printer import show
 from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.reduce import context, editing
-from gatherdiff.reduce.probes import Probe, Sighting
+from gatherdiff.reduce.probes import FindingProbe, Probe, Sighting, sift
 from gatherdiff.reduce.shrinks import SHRINKS
 from gatherdiff.reduce.tidying import tidy
 
 # Most candidates for a hang do hang. The one that is kept is confirmed with full patience.
 _HANG_PATIENCE = 0.1
 _RUNS_ON_A_SCREEN = 120
+# The candidates in one graph, and how many of those cost as much as a run alone.
+_SHARED, _SHARED_PER_RUN = 8, 3
 
+_Candidate = tuple[Subject, frozenset[str]]
 _Pass = Callable[[Subject], Iterator[Program | None]]
 
 
@@ -35,6 +41,8 @@ class Reduction:
         self._seen: dict[tuple[Program, str | None], list[Sighting]] = {}
         self._features = _features(self.best.subject)
         self._start = self.best
+        # The candidates that passed in a shared graph.
+        self._sifted: set[Program] = set()
         # Whether a candidate's failure is another matter, though it looks the same.
         self.shuns: Callable[[Sighting], bool] = lambda sighting: False
 
@@ -43,6 +51,16 @@ class Reduction:
         """Whether the failure shows on the target's screen too, where candidates are cheap."""
         seen = None if self._fresh else self._probe.on_screen(self._start)
         return seen is not None and self.same(seen)
+
+    @cached_property
+    def _shows_in_a_graph(self) -> bool:
+        """A program that raises would only have the graph built again."""
+        start, job = self._start, self._start.trials[0].job
+        batch = job.build.mode.find(Batch)
+        if self._fresh or self._screened or start.trials[0].outcome.error is not None:
+            return False
+        fits = batch is not None and type(self._probe) is FindingProbe and joins(job, batch)
+        return fits and not sift(self._probe.workers[0], [start.subject], start.spelling, job)[0]
 
     def strip(self) -> None:
         """Take out the statements and the features that the symptom does not need."""
@@ -127,24 +145,43 @@ class Reduction:
     def _improve(self, candidates: _Pass) -> bool:
         # Bounded in runs and not in time, so that the result does not depend on the machine.
         most_runs = max(self._probe.most_runs, _RUNS_ON_A_SCREEN * self._screened)
-        if len(self._seen) >= most_runs or self._out_of_time():
+        if (
+            len(self._seen) + len(self._sifted) // _SHARED_PER_RUN >= most_runs
+            or self._out_of_time()
+        ):
             return False
-        current, whole = self.best.subject, candidates in (_fewer_calls, _tidied)
-        for program in candidates(current):
-            subject = _subject(program)
-            if subject is None or _flaws(subject) > _flaws(current):
-                continue
-            found = _features(subject)
-            # A new feature could bring in another bug with the same symptom.
-            plainer = whole or candidates is _AS_RESULTS
-            plainer = plainer or found <= self._features or _flaws(subject) < _flaws(current)
-            if not plainer or _cost(subject, found) >= _cost(current, self._features):
-                continue
-            for sighting in self._look(subject, None if whole else self.best.spelling):
+        spelling = None if candidates in (_fewer_calls, _tidied) else self.best.spelling
+        for subject, found in self._hopeful(self._plainer(candidates), spelling):
+            for sighting in self._look(subject, spelling):
                 if self.same(sighting):
                     self.best, self._features = sighting, found
                     return True
         return False
+
+    def _plainer(self, candidates: _Pass) -> Iterator[_Candidate]:
+        current, anyhow = self.best.subject, candidates in (_fewer_calls, _tidied, _AS_RESULTS)
+        cost = None
+        for program in candidates(current):
+            subject = _subject(program)
+            if subject is None or _flaws(subject) > _flaws(current):
+                continue
+            found, cost = _features(subject), cost or _cost(current, self._features)
+            # A new feature could bring in another bug with the same symptom.
+            plainer = anyhow or found <= self._features or _flaws(subject) < _flaws(current)
+            if plainer and _cost(subject, found) < cost:
+                yield subject, found
+
+    def _hopeful(self, offers: Iterator[_Candidate], spelling: str | None) -> Iterator[_Candidate]:
+        """The first often keeps the symptom. The others share graphs, and are kept if they fail."""
+        offers = (each for each in offers if each[0].program not in self._sifted)
+        yield from itertools.islice(offers, 1 if self._shows_in_a_graph else None)
+        while some := list(itertools.islice(offers, _SHARED)):
+            subjects, like = [subject for subject, _ in some], self.best.trials[0].job
+            passed = (
+                sift(self._probe.workers[0], subjects, spelling, like) if len(some) > 1 else [False]
+            )
+            self._sifted.update(it.program for it in itertools.compress(subjects, passed))
+            yield from (each for each in some if each[0].program not in self._sifted)
 
     def _look(self, subject: Subject, spelling: str | None) -> list[Sighting]:
         key = subject.program, spelling

@@ -125,7 +125,7 @@ _GRAPH = _PADDLE_2.under(
     # Each operation records the stack that built it, and an error would start with the worker's.
     Startup(tuning="import sys\nsys.tracebacklimit = 0"),
     Constants(_constant),
-    Cost(slow=True),
+    Cost(slow=True, one_in=1),
     Requires(">=2.6"),
 )
 _EXECUTOR = replace(

@@ -121,7 +121,7 @@ def _graph(options: str, reduction_runs: int) -> Mode:
     return EAGER.under(
         Compile(partial(_forward, options), partial(_backward, options), prunes=True),
         FULL_TRACEBACKS,
-        Cost(slow=True, deadline=30, reduction_runs=reduction_runs),
+        Cost(slow=True, one_in=2, deadline=30, reduction_runs=reduction_runs),
         Requires(">=2.7"),
     )
 

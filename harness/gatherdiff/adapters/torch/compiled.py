@@ -61,7 +61,7 @@ _INDUCTOR = _TRACED.under(
 _OLD_INDUCTOR = _INDUCTOR.under(Startup(preparation=inductor.OLD_PREPARATION))
 _EXPORTER = _TRACED.under(
     Startup(preparation=inductor.EXPORT_PREPARATION),
-    Cost(slow=True, deadline=30, reduction_runs=200),
+    Cost(slow=True, one_in=2, deadline=30, reduction_runs=200),
 )
 
 COMPILED_MODES = {
