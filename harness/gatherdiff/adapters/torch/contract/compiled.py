@@ -58,11 +58,22 @@ RULES = (
     ),
     Rule(
         title="After a read through a mask, a call that branches on a size may be refused.",
-        on=("getitem", "setitem", "take_along_axis", "take/take", "reshape", "squeeze"),
+        on=("getitem", "setitem", "take_along_axis", "take/take", "reshape", "squeeze", "roll"),
         decide=lambda step: any(array.sized_by_data for array in conditions.arrays(step)),
         link=_GUARDS,
         example=_MASKED + 'out = take_along_axis(x[m], array([1], "int64"), 0)',
         modes=_CAPTURED,
+        lacks=True,
+    ),
+    Rule(
+        title="The gradient of `embedding` branches on the size of its table, "
+        "so a table that a mask selected may be refused.",
+        on=("take/embedding",),
+        decide=lambda step: step.x.sized_by_data and step.x.tracked,
+        link=_GUARDS,
+        example='x = arange((3, 2), "float32")\nm = array([True, False, True], "bool")\n'
+        'out = take(x[m], array([0], "int64"), 0, via="embedding")',
+        modes=("compile",),
         lacks=True,
     ),
     Rule(

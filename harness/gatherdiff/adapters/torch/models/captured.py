@@ -56,6 +56,9 @@ def _keeps_traced_mask(step: Step) -> Step | Ruling | None:
 def _keeps_traced_sizes(step: Step) -> bool:
     """Leading axes of size 1 are dropped, and a slice's value is broadcast, to constant sizes."""
     updates = step.operator and conditions.is_valid(step)
+    if updates and any(part.role is Role.MASK and part.span for part in key_parts(step)):
+        # The mask that was traced may have picked one element, whatever this one picks.
+        return True
     shape = step.positions().shape if updates else shape_of(step.v)
     return 1 in (shape[:1] if is_advanced(step) else shape)
 
@@ -71,6 +74,16 @@ def _refuses_mask_beside_index(step: Step) -> bool:
     return len(arrays) > 1 and any(part.role is Role.MASK for part in arrays)
 
 
+def _refuses_0d_take(step: Step) -> bool:
+    """A write calls `take` only for the gradient of its value."""
+    return step.op == "take" or (isinstance(step.v, Array) and step.v.tracked)
+
+
+def _refuses_0d_index_add(step: Step) -> Ruling | bool:
+    """A read calls `index_add` only for the gradient of its array."""
+    return step.op == "put" or (step.x.tracked and Ruling.BACKWARD_MAY_RAISE)
+
+
 MODELS: dict[str, Decision] = {
     "nested-list-as-one-index": _nested_list_as_one_index,
     "bools-as-positions": _bools_as_positions,
@@ -82,4 +95,7 @@ MODELS: dict[str, Decision] = {
     "keeps-traced-sizes": _keeps_traced_sizes,
     "refuses-two-tensor-bounds": _refuses_two_tensor_bounds,
     "refuses-mask-beside-index": _refuses_mask_beside_index,
+    "refuses-larger-mask": lambda step: conditions.spreads_to_mask(step) is not None,
+    "refuses-0d-take": _refuses_0d_take,
+    "refuses-0d-index-add": _refuses_0d_index_add,
 }

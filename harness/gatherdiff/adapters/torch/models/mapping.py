@@ -59,6 +59,11 @@ def _maps_an_index(step: Step) -> bool:
     return any(is_mapped(part.given) for part in key_parts(step))
 
 
+def _keeps_whole_axis(step: Step) -> Ruling | None:
+    """One mapped operand is enough to bring in the batching rule."""
+    return Ruling.ANYTHING if is_mapped(step.index) or is_mapped(step.x) else None
+
+
 def _refuses_mapped_int(step: Step) -> bool:
     return any(is_mapped(part.given) and conditions.acts_as_int(part) for part in key_parts(step))
 
@@ -92,7 +97,7 @@ MODELS: dict[str, Decision] = {
     "refuses-deep-mask": _refuses_deep_mask,
     "swaps-value-axes": _swaps_value_axes,
     "batch-behind-indices": _batch_behind_indices,
-    "misreads-mapped-index": lambda step: is_mapped(step.index) and Ruling.ANYTHING,
+    "keeps-whole-axis": _keeps_whole_axis,
     "refuses-mapped-int": _refuses_mapped_int,
     "fills-shared": _fills_shared,
     "fills-another-member": _fills_another_member,
