@@ -3,6 +3,7 @@
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Basis, Rule
 from gatherdiff.numerics.arrays import Array
+from gatherdiff.numerics.keys import as_tuple
 from gatherdiff.operations.reshape import reshape
 from gatherdiff.oracle.steps import Step
 
@@ -18,6 +19,24 @@ def one_element_as_scalar(step: Step) -> Step | None:
 
 def uint64_index(step: Step) -> bool:
     return isinstance(step.index, Array) and step.index.dtype == "uint64"
+
+
+def _rolls_over(index: object) -> bool:
+    return (
+        isinstance(index, Array) and index.dtype == "uint64" and bool((index.data >= 2**63).any())
+    )
+
+
+def _as_signed(step: Step) -> Step | None:
+    """In a key, an array with no axes is read as a Python int, which does not roll over."""
+    if "key" not in step.arguments:
+        rolls = _rolls_over(step.index)
+        return step.but(index=Array(step.index.data.astype("int64"))) if rolls else None
+    key = list(as_tuple(step.key))
+    rolled = [k for k, part in enumerate(key) if _rolls_over(part) and part.ndim]
+    for k in rolled:
+        key[k] = Array(key[k].data.astype("int64"))
+    return step.but(key=tuple(key)) if rolled else None
 
 
 def _empty_value(step: Step) -> Step | None:
@@ -61,6 +80,14 @@ RULES = (
         basis=Basis.MAINTAINER,
         example='x = arange((2,), "float32")\nout = put(x, array([1], "uint64"), 5)',
         lacks=True,
+    ),
+    Rule(
+        title="A uint64 index array is cast to int64, so that 2**64 - 1 means the last element.",
+        on=("getitem", "setitem", "at", "take", "take_along_axis", "put_along_axis"),
+        decide=_as_signed,
+        link="https://github.com/numpy/numpy/issues/25607",
+        basis=Basis.MAINTAINER,
+        example='x = arange((3,), "float32")\nout = x[array([18446744073709551615], "uint64")]',
     ),
     Rule(
         title="`put` does not broadcast its values: it flattens them, and repeats or cuts them.",
