@@ -19,7 +19,13 @@ def _refuses_chunk_offsets(step: Step) -> bool:
     return any(map(matches, indices(step)))
 
 
+def _refuses_long_value(step: Step) -> bool:
+    """What `x[key] += v` writes back has the shape of its place."""
+    shape = step.positions().shape if step.operator else shape_of(step.v)
+    return any(size > 1 for size in shape)
+
+
 DASK: dict[str, Decision] = {
     "refuses-chunk-offsets": _refuses_chunk_offsets,
-    "refuses-long-value": lambda step: any(size > 1 for size in shape_of(step.v)),
+    "refuses-long-value": _refuses_long_value,
 }

@@ -24,6 +24,8 @@ def _operands(step: Step) -> list[Any]:
 
 
 def _suits(scalar: object, dtype: str) -> bool:
+    if isinstance(scalar, list):
+        return False
     if dtype == "bool" or isinstance(scalar, bool):
         return dtype == "bool" and isinstance(scalar, bool)
     if dtype in dtypes.INTEGER:
