@@ -97,6 +97,10 @@ def _skips_broadcasting(step: Step) -> Array | Ruling | None:
     if len(shape) != x.ndim:
         return None
     longer = {axis for axis, size in enumerate(shape) if size > x.shape[axis]}
+    emptied = {axis for axis, size in enumerate(shape) if not size and x.shape[axis]}
+    if not longer and emptied - {axis_of(step.axis, x.ndim)}:
+        # The index is stretched to the array, even from a size of 0.
+        return Ruling.MUST_RAISE
     if longer != {axis_of(step.axis, x.ndim)}:
         return Ruling.ANYTHING if longer else None
     src = spread(step.v if isinstance(step.v, Array) else cast(step.v, x.dtype), shape)

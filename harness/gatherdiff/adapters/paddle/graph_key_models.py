@@ -3,11 +3,12 @@
 import numpy as np
 
 from gatherdiff.adapters.conditions import acts_as_int
-from gatherdiff.adapters.contract import Decision, Ruling
+from gatherdiff.adapters.contract import Decision, Ruling, anything_if
 from gatherdiff.adapters.paddle.key_layout import (
     has_inner_arrays,
     index_arrays,
     is_new_axis,
+    is_placed,
     parts_after,
 )
 from gatherdiff.numerics.arrays import Array
@@ -19,6 +20,17 @@ from gatherdiff.oracle.steps import Step
 def _tensor_before_ellipsis(step: Step) -> bool:
     later = parts_after(step, lambda part: isinstance(part.given, Array))
     return any(part.role is Role.ELLIPSIS for part in later)
+
+
+def _0d_index_after_slice(step: Step) -> bool:
+    later = parts_after(step, lambda part: part.role is Role.SLICE and is_placed(part))
+    return any(acts_as_int(part) and isinstance(part.given, Array) for part in later)
+
+
+def _slice_spells_out_its_axis(step: Step) -> bool:
+    slices = [part for part in key_parts(step) if part.role is Role.SLICE and is_placed(part)]
+    axes = [range(step.x.shape[part.axis]) for part in slices]
+    return any(axis[part.plain] == axis for axis, part in zip(axes, slices, strict=True))
 
 
 def _mixed_index_dtypes(step: Step) -> bool:
@@ -52,7 +64,7 @@ def _rank_more_than_doubles(step: Step) -> bool:
 
 def _without_spare_colons(step: Step) -> Step:
     key = list(as_tuple(step.key))
-    while key and isinstance(key[-1], slice) and key[-1] == slice(None):
+    while key and (key[-1] is ... or (isinstance(key[-1], slice) and key[-1] == slice(None))):
         key.pop()
     return step.but(key=tuple(key))
 
@@ -67,9 +79,11 @@ def _float_scalar_as_int(step: Step) -> Step:
 
 GRAPH_KEY_MODELS: dict[str, Decision] = {
     "refuses-tensor-before-ellipsis": _tensor_before_ellipsis,
+    "refuses-0d-index-after-slice": _0d_index_after_slice,
     "refuses-mixed-index-dtypes": _mixed_index_dtypes,
     "refuses-empty-list": _empty_list,
     "refuses-many-new-axes": _rank_more_than_doubles,
+    "slice-spells-out-its-axis": anything_if(_slice_spells_out_its_axis),
     "transposes-value": _transposes_value,
     "idle-at-minus-one": _idle_at_minus_one,
     "ignores-spare-colons": _without_spare_colons,

@@ -7,7 +7,7 @@ import numpy as np
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Decision, Ruling
 from gatherdiff.adapters.paddle.contract.arguments import scalar_of_other_dtype
-from gatherdiff.adapters.paddle.contract.promotion import computed_in, left_wins
+from gatherdiff.adapters.paddle.contract.promotion import computed_in, kernel_dtype, left_wins
 from gatherdiff.adapters.paddle.function_models import FUNCTION_MODELS
 from gatherdiff.numerics.arithmetic import promoted
 from gatherdiff.numerics.arrays import ANYTHING, Array, reweighted
@@ -18,6 +18,8 @@ from gatherdiff.oracle.steps import Step
 def _kernel_dtype(step: Step) -> str:
     if "x" in step.arguments:
         return str(step.x.dtype)
+    if step.op in conditions.ARITHMETIC:
+        return kernel_dtype(step.a, step.b)
     return promoted(*(step.get("arrays") or (step.a, step.b)))
 
 
@@ -51,6 +53,7 @@ MODELS: dict[str, Decision] = {
     **FUNCTION_MODELS,
     "refuses-16-bit-floats": _refuses(*HALF),
     "refuses-float16": _refuses("float16"),
+    "refuses-bfloat16": _refuses("bfloat16"),
     "refuses-uint8": _refuses("uint8"),
     "no-bfloat16-gradient": _no_bfloat16_gradient,
     "refuses-two-dtypes": _two_dtypes,

@@ -83,6 +83,16 @@ def _without_empty_ellipsis(step: Step) -> Step | None:
     return step.but(key=tuple(kept)) if len(kept) < len(parts) else None
 
 
+def _past_the_table(step: Step) -> bool:
+    """The table of index arrays has room for twice the axes of `x`, or for one."""
+    place, room = 0, max(2 * step.x.ndim, 1)
+    for part in key_parts(step):
+        if is_array(part) and place >= room:
+            return True
+        place += 0 if conditions.acts_as_int(part) else part.span + is_new_axis(part)
+    return False
+
+
 def _first_coordinates(step: Step) -> Array | Ruling | None:
     """Beside another index array, a mask indexes one axis, by its first coordinate."""
     arrays, parts = index_arrays(step), key_parts(step)
@@ -259,6 +269,7 @@ SUBSCRIPT_MODELS: dict[str, Decision] = {
     ),
     "ellipsis-counts-bool": _miscounted_ellipsis(lambda part: isinstance(part.given, bool)),
     "ellipsis-counts-mask-once": _miscounted_ellipsis(is_wide_mask),
+    "past-the-table": anything_if(_past_the_table),
     "ignores-empty-ellipsis": _without_empty_ellipsis,
     "first-coordinates-of-mask": _first_coordinates,
     "wide-mask-in-company": anything_if(_wide_mask_in_company),

@@ -3,11 +3,11 @@
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Basis, Rule
 from gatherdiff.adapters.paddle.contract import links
+from gatherdiff.adapters.paddle.key_layout import index_arrays
 from gatherdiff.adapters.spellings import writes_scalar
 from gatherdiff.numerics.dtypes import COMPLEX
 from gatherdiff.numerics.keys import Role
 from gatherdiff.operations.registry import REARRANGING
-from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.steps import Step
 
 _MODES = ("static", "to_static")
@@ -17,7 +17,7 @@ _LISTED = {"concat": ("int8", "uint8"), "squeeze": ("int8",), "expand_dims": ("i
 
 
 def _selects_unlisted(step: Step) -> bool:
-    roles = [part.role for part in key_parts(step) if part.advanced]
+    roles = [part.role for part in index_arrays(step)]
     reads = step.op == "getitem" or step.get("operator") is not None
     selects = step.op == "masked_select" or (reads and roles == [Role.MASK])
     return selects and step.x.dtype in ("bool", *_UNLISTED)
@@ -56,6 +56,19 @@ RESTRICTIONS = (
         basis=Basis.REFUSAL,
         example='x = arange((2, 2), "int8")\nout = transpose(x, (1, 0))',
         versions=">=2,<3",
+        modes=_MODES,
+        lacks=True,
+    ),
+    Rule(
+        title="In a graph, `shape` does not take int16.",
+        on=("size",),
+        decide=lambda step: step.x.dtype == "int16",
+        link=links.api("shape"),
+        example=(
+            'x = arange((3,), "float32")\ni = arange((3, 5), "int16")\n'
+            'out = x.at[:i.shape[0] - 1].get(via="slice")'
+        ),
+        versions=">=3.3",
         modes=_MODES,
         lacks=True,
     ),

@@ -29,6 +29,7 @@ _ELSEWHERE = {
     "flip": _page_source("flip", "0ac2b02608e56658c909c47c9bd514282fe93e92"),
     "index_add": _page_source("index_add", "05b1ba582e7d572d706f51a3e2049612112308c4"),
     "less_than": _page_source("less_than", "008ef26135815f65ef78251205d6ae7299a27be8"),
+    "shape": _page_source("shape", "1798eaa6d61c9323305ae1d96f5ea3d293019319"),
     **{
         name: _page_source(name)
         for name in ("add", "subtract", "multiply", "masked_select", "reshape", "squeeze")

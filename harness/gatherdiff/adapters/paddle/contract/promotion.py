@@ -56,6 +56,14 @@ def _inexact_wins(a: Any, b: Any) -> str | None:
     return dtype if dtype in dtypes.COMPLEX or not (a.ndim and b.ndim) else None
 
 
+def kernel_dtype(a: Any, b: Any) -> str:
+    """An integer never widens a float, and a 0-d tensor gives way to one of its kind with axes."""
+    both = isinstance(a, Array) and isinstance(b, Array)
+    if both and bool(a.ndim) != bool(b.ndim) and any({a.dtype, b.dtype} <= {*it} for it in KINDS):
+        return str(a.dtype if a.ndim else b.dtype)
+    return _inexact_wins(a, b) or promoted(a, b)
+
+
 def left_wins(a: Any, b: Any) -> str | None:
     return a.dtype if _refused(a, b) else None
 

@@ -73,8 +73,11 @@ def _one_axis_at_least(step: Step) -> Array | None:
 
 RESTRICTIONS = (
     Rule(
-        title="Subscripts, `index_put` and `index_fill` may refuse more than six axes.",
-        on=("getitem", "setitem", "at/index_put", "put/index_fill"),
+        title="Subscripts, and functions that write as they do, may refuse more than six axes.",
+        on=(
+            *("getitem", "setitem", "put/index_fill"),
+            *("at/index_put", "at/select_scatter", "at/slice_scatter"),
+        ),
         decide=partial(_more_axes_than, 6),
         link=links.INDEXING,
         basis=Basis.REFUSAL,
@@ -97,6 +100,16 @@ RESTRICTIONS = (
             lacks=True,
         )
         for most, versions in ((6, ">=2,<3"), (8, ">=3"))
+    ),
+    Rule(
+        title="With no coordinates, `gather_nd` refuses a result of more than seven axes.",
+        on=("gather_nd",),
+        decide=lambda step: index_data(step.index).shape[-1:] == (0,) and _more_axes_than(7, step),
+        link=links.api("gather_nd"),
+        basis=Basis.REFUSAL,
+        example=f'x = arange({(1,) * 7}, "int64")\nout = gather_nd(x, zeros((1, 0), "int64"))',
+        versions=">=3.3",
+        lacks=True,
     ),
     Rule(
         title="The index of `gather_nd` and `scatter_nd_add` has at least two axes.",
