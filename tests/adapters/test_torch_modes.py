@@ -79,3 +79,9 @@ def test_a_build_without_the_function_of_a_mode_says_so():
         started.adapter = replace(started.adapter, modes=modes)
         with pytest.raises(RunError, match=r"has no torch\.jit\.trace, so no mode trace"):
             started.start()
+
+
+def test_a_trace_that_fails_to_select_may_damage_the_process(trials):
+    text = 'x = arange((2, 2), "float32")\ni = array({}, "int64")\nout = x[1, i]'
+    found = [trials("torch==2.13.0:trace", text.format(i))[0].hazardous for i in (1, 2)]
+    assert found == [False, True]

@@ -8,7 +8,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from gatherdiff.adapters.contract import Decision, Rule
-from gatherdiff.adapters.drivers import Device
+from gatherdiff.adapters.drivers import Compile, Device
 from gatherdiff.adapters.mode import Mode
 from gatherdiff.adapters.releases import Releases
 from gatherdiff.adapters.screen import Screen
@@ -146,3 +146,9 @@ class Build:
                     self.expected.add(f"{owner}.{spelling.via}")
             if wanted and (spelling.native in present or spelling.native in self.expected):
                 self.spellings.setdefault(spelling.op, []).append(spelling)
+
+    def may_corrupt(self, expected: Expected) -> bool:
+        compiler = self.mode.find(Compile)
+        return self.adapter.may_corrupt(expected) or bool(
+            compiler and compiler.may_corrupt(expected)
+        )

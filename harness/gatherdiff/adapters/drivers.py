@@ -11,6 +11,7 @@ from gatherdiff.adapters.batch import Batch
 from gatherdiff.adapters.invocation import CALL, Source, Wrapper
 from gatherdiff.adapters.screen import Screen
 from gatherdiff.numerics.arrays import Array
+from gatherdiff.oracle.interpreter import Expected
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,9 @@ class Compile:
 
     joint: bool = False
     """Whether it builds the backward pass with the forward one, so that a refusal comes early."""
+
+    may_corrupt: Callable[[Expected], bool] = lambda expected: False
+    """As the adapter's, for what damages the process in this mode alone."""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def input_sets(number: int, job: Job) -> list[Job]:
     def fits(program: Program, expected: Expected) -> bool:
         pairs = zip(job.lowered.spellings, expected.steps, strict=True)
         spelt = all(spelling is None or spelling.fits(step) for spelling, step in pairs)
-        return spelt and not build.adapter.may_corrupt(expected)
+        return spelt and not build.may_corrupt(expected)
 
     sets = sampled(job.program, job.expected, _MOST, fits, compiled=False)
     return [replace(job, program=it.program, expected=it.expected) for it in sets]

@@ -75,7 +75,7 @@ def jobs_for(subject: Subject, build: Build) -> list[Job]:
         runs = lower(subject.program, subject.expected, build)
     except Unsupported:
         return []
-    hazardous = build.adapter.may_corrupt(subject.expected)
+    hazardous = build.may_corrupt(subject.expected)
     jobs = [Job(subject.program, subject.expected, lowered, build, hazardous) for lowered in runs]
     return jobs + [replace(j, inference=True) for j in jobs if j.floating and infers(build)]
 

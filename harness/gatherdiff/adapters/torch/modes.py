@@ -19,6 +19,8 @@ from gatherdiff.adapters.mode import Mode
 from gatherdiff.adapters.torch.variants import SPARSE
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array
+from gatherdiff.oracle.indices import indices
+from gatherdiff.oracle.interpreter import Expected, holds_missing
 
 
 def _tensor(dtype: str, differentiable: bool) -> str:
@@ -65,6 +67,17 @@ def _vmap(module: str, forward: Writer, call: Invocation) -> str:
     return forward(replace(call, function=function, arguments=stacks)) + "\nout = out[1]"
 
 
+def _fails_to_select(expected: Expected) -> bool:
+    """A trace that fails on a 0-d index out of range breaks the traces after it."""
+    steps = expected.steps if expected.error else ()
+    keyed = (it for it in steps if "key" in it.arguments and not holds_missing((it.x, it.key)))
+    return any(
+        isinstance(index.given, Array) and not index.given.ndim and index.out_of_range
+        for step in keyed
+        for index in indices(step)
+    )
+
+
 # What a compiler passes on from an operator or a guard is that one's refusal, and not its own.
 _REFUSALS = (
     "GuardOnDataDependentSymNode|DataDependentOutputException|DynamicOutputShapeException"
@@ -105,7 +118,8 @@ _SCRIPT = Compile(
     "out = script_({inputs})"
 )
 TRACE = Compile(
-    "traced_ = torch.jit.trace({function}, [{others}], check_trace=False)\nout = traced_({inputs})"
+    "traced_ = torch.jit.trace({function}, [{others}], check_trace=False)\nout = traced_({inputs})",
+    may_corrupt=_fails_to_select,
 )
 
 MODES = {
