@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from gatherdiff.adapters.contract import Ruling
-from gatherdiff.adapters.tensorflow.contract import ranks
+from gatherdiff.adapters.tensorflow.contract import ranks, segments
 from gatherdiff.numerics.arithmetic import cast, shape_of
-from gatherdiff.numerics.arrays import Array, anything_where, numbered, reweighted, taken
+from gatherdiff.numerics.arrays import Array, Edge, anything_where, numbered, reweighted, taken
 from gatherdiff.numerics.keys import index_data
+from gatherdiff.numerics.positions import NOWHERE
 from gatherdiff.oracle.steps import Step
 
 
@@ -45,6 +46,19 @@ def forgets_nan(step: Step) -> Step | None:
         return None
     choices = anything_where(np.isnan(step.v.wide()))
     return step.but(v=Array(new.v.data, new.v.edges, choices, new.v.slack))
+
+
+def divides_by_dropped_nan(step: Step) -> Array | None:
+    """The gradient of a factor is a product over that factor, and 0 over NaN for a dropped one."""
+    value, kept = _value(step), segments.dropped(step)
+    if value.shape != (found := kept.positions()).shape:
+        return None
+    (lost,) = (np.isnan(value.wide()).ravel() & (found.ravel() == NOWHERE)).nonzero()
+    if not lost.size or not step.x.size:
+        return None
+    result: Array = (segments.starts_from_limit(kept) or kept).evaluate()
+    stray = Edge(value, lost, 0 * lost, 0.0, math.inf)
+    return Array(result.data, [*result.edges, stray], result.choices, result.slack)
 
 
 def tuple_as_rows(step: Step) -> Step | bool:

@@ -68,6 +68,33 @@ def follows_a_mask(step: Step) -> bool:
     return any(each.sized_by_data for each in conditions.arrays(step))
 
 
+def starts_from_the_bound(step: Step) -> Ruling | None:
+    """A negative start or int counts back from the bound on the size, which no Step knows."""
+    slices = (part.plain for part in key_parts(step) if part.role is Role.SLICE)
+    negative = conditions.negative_index(step) or any((each.start or 0) < 0 for each in slices)
+    return Ruling.ANYTHING if negative and step.x.sized_by_data else None
+
+
+def pads_empty_slice(step: Step) -> Ruling | None:
+    """The gradient is too long by one less than the step, and no Step can give it another shape."""
+    for part in key_parts(step):
+        strided = part.role is Role.SLICE and abs(part.plain.step or 1) > 1
+        if strided and not range(step.x.shape[part.axis])[part.plain]:
+            return Ruling.ANYTHING
+    return None
+
+
+def concat_backward(step: Step) -> Ruling | None:
+    """The gradient is cut into pieces of the bounds on the sizes."""
+    return backward_if(any(each.sized_by_data for each in step.arrays))
+
+
+def scalar_from_empty(step: Step) -> Array | None:
+    if step.x.shape != (0,) or not getattr(step.index, "sized_by_data", False):
+        return None
+    return Array(np.zeros((), step.x.data.dtype))
+
+
 def reverses_by_axis_of_array(step: Step) -> Array | Ruling | None:
     """The axes to reverse are counted in the array, and then looked up in the value."""
     axis, right, wrong = 0, [], []
