@@ -103,6 +103,7 @@ def test_a_script_with_no_main_guard_can_use_several_jobs(tmp_path):
     assert (done.stdout, done.stderr) == ("1001\n", "")
 
 
+@pytest.mark.nightly
 def test_a_cluster_that_loses_a_worker_finds_the_same(words, alone, tmp_path):
     file = tmp_path / "scheduler.json"
     local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
@@ -144,8 +145,9 @@ def test_merged_shards_cover_the_stream_once_and_serve_as_a_baseline(words, tmp_
     done = gatherdiff("merge", "1", "2", "--out", "merged", cwd=tmp_path)
     merged, unsharded = results(tmp_path / "merged"), results(whole)
     assert (done.returncode, merged["programs"], len(merged["trend"])) == (1, 300, 1)
-    assert merged["targets"][0]["counts"] == unsharded["targets"][0]["counts"]
-    found = [{(f["id"], f["count"]) for f in it["findings"]} for it in (merged, unsharded)]
+    # Each shard learns for itself which triggers to skip.
+    assert sum(merged["targets"][0]["counts"].values()) + merged["targets"][0]["skipped"] == 300
+    found = [{each["id"] for each in it["findings"]} for it in (merged, unsharded)]
     assert found[0] == found[1] != set()
     assert all((tmp_path / "merged" / each["repro"]).is_file() for each in merged["findings"])
 

@@ -27,7 +27,7 @@ def checked(text, spec):
     [
         (
             "jax==0.10.2:vmap",
-            X + 'i = array(7, "int64")\nout = x.at[i].get(mode="clip", via="dynamic_slice")',
+            X + 'i = array(0, "int64")\nout = x.at[i[None]].get(via="dynamic_slice")',
             "dynamic_slice cannot express this getitem",
         ),
         (

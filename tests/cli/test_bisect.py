@@ -22,7 +22,9 @@ MASKED = 'x = arange((2,), "int64"); out = masked_select(x, array([True, True], 
     ("case", "name", "old", "last_old", "first_new", "new"),
     [
         ("gather-smaller-index", "torch", "1.5.1", "1.5.1", "1.6.0", "1.13.1"),
-        ("paddle-66756", "paddle", "2.6.2", "2.6.2", "3.0.0", "3.3.1"),
+        pytest.param(
+            "paddle-66756", "paddle", "2.6.2", "2.6.2", "3.0.0", "3.3.1", marks=pytest.mark.nightly
+        ),
     ],
 )
 def test_the_release_is_named(case, name, old, last_old, first_new, new):

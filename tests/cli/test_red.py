@@ -82,7 +82,8 @@ def test_a_persisting_bug_that_gets_wider_is_red_while_it_is(job):
     assert job.night(BELOW) == (0, {"take": "persisting"})
     for _ in range(2):
         assert job.night(CLIPS) == (1, {"take": "new"})
-    assert job.night(BELOW) == (0, {"take": "persisting"})
+    # A new program could show the old bug under another trigger, with no evidence that it is old.
+    assert job.night(BELOW, more=("--programs", 0)) == (0, {"take": "persisting"})
 
 
 def test_what_only_a_new_program_shows_is_red_unless_the_build_is_the_same(job, tmp_path):
@@ -120,7 +121,11 @@ def test_a_fixed_bug_is_not_kept_red_by_a_known_one_that_it_hid(job):
 
 
 @pytest.mark.parametrize(
-    ("bug", "verdict"), [(FLAKY, "flaky"), ("take__makes_a_later_call_crash", "crash")]
+    ("bug", "verdict"),
+    [
+        (FLAKY, "flaky"),
+        pytest.param("take__makes_a_later_call_crash", "crash", marks=pytest.mark.nightly),
+    ],
 )
 def test_what_comes_and_goes_is_red_each_night_until_it_is_fixed_or_accepted(job, bug, verdict):
     job.night()

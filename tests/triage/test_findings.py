@@ -79,7 +79,7 @@ def test_ids_do_not_depend_on_the_seed_and_findings_not_on_the_jobs(planted):
         (f.id, f.program, f.count) for f in two.findings
     ]
     assert one.targets[0].counts == two.targets[0].counts
-    # Over a third of these programs would crash, were most not avoided after the first 20.
+    # Over a third of these programs would crash, were most not avoided.
     assert 20 <= one.targets[0].counts["crash"] < 40
     verdicts = "accepts", "crash"
     common = [{f.id for f in each.findings if f.verdict in verdicts} for each in (one, other)]

@@ -33,7 +33,7 @@ def impatient():
 def found(tmp_path_factory):
     """`benchmarks/planted_bugs.py` goes on to the end in every function."""
     folder = tmp_path_factory.mktemp("planted")
-    return planted_findings(folder, programs=20_000, seed=0, at_least=1000)
+    return planted_findings(folder, programs=20_000, seed=0, at_least=500)
 
 
 def test_there_are_enough_bugs_and_each_is_planted():

@@ -113,4 +113,9 @@ def stream_for(common: Stream, adapter: Adapter, mode: str) -> Stream:
     """The stream of one framework and mode. Its own bugs are mutated, fixed or not."""
     names = {adapter.name.lower(), *([adapter.source.name] if adapter.source else [])}
     bugs = (it for it in common.bugs if names & {each.framework for each in listings(it)})
-    return replace(common, repertoire=repertoire(adapter, mode), bugs=tuple(bugs))
+    own = repertoire(adapter, mode)
+    only = tuple(op for op in common.only if op in own.spellings)
+    if common.only and not only:
+        # It can run none of them, which the run reports.
+        return common
+    return replace(common, only=only, repertoire=own, bugs=tuple(bugs))

@@ -98,7 +98,7 @@ class _Source:
     def __init__(self, stream: Stream, number: int, novel: Sequence[Program]) -> None:
         self._stream, self._novel, self._repertoire = stream, novel, stream.repertoire
         spellings = stream.repertoire.spellings
-        spellings = {op: spellings.get(op, [op]) for op in stream.only} or spellings
+        spellings = {op: spellings[op] for op in stream.only} or spellings
         compiles = stream.repertoire.compiles
         self._steering = Steering(f"{stream.seed}/{number}/steering", spellings, compiles)
         self._tempers = _TEMPERS_IF_COMPILED if compiles else _TEMPERS

@@ -17,7 +17,7 @@ from gatherdiff.store.results import Change, Finding
 from gatherdiff.triage.explaining import Answer, Known, Match
 
 # In fresh processes, and then in the last of them, where a run costs no fork.
-_REPEATS, _CHEAP_REPEATS = 4, 16
+_REPEATS, _SLOW_REPEATS, _CHEAP_REPEATS = 4, 2, 16
 # A red group that has taken in this many programs takes in more on less proof.
 _WELL_SEEN = 5
 # How often one failure may lead to the nearest program without a known condition.
@@ -218,6 +218,9 @@ class Grouper:
         hangs = any(trial.verdict is Verdict.HANG for trial in example.trials)
         repeats = 0 if hangs or group.cause in self.groups or probe.by_chance else _REPEATS
         job = example.trials[0].job
+        # A compiler that refuses a program does not do so by chance, and each repeat compiles.
+        if job.build.mode.cost.slow and repeats:
+            repeats = _SLOW_REPEATS * (example.trials[0].verdict is not Verdict.REJECTS)
         cheap = repeats and not (job.hazardous or job.build.mode.cost.slow or probe.marks)
         runs = [True] * repeats + [False] * (_CHEAP_REPEATS if cheap else 0)
         if any(probe.again(example, fresh).stage > example.stage for fresh in runs):
