@@ -6,6 +6,7 @@ python bare_loop.py WORKER_SCRIPT PICKLE
 import contextlib
 import gc
 import importlib
+import linecache
 import mmap
 import os
 import pickle
@@ -29,6 +30,8 @@ progress = memoryview(mmap.mmap(-1, 16)).cast("d")
 
 def call(runner, job):
     scope = dict(namespace)
+    # Compilers read the function's source through `inspect`.
+    linecache.cache["<program>"] = (0, None, job["lines"], "<program>")
     exec(job["source"], scope)
     scope.update(zip(job["names"], runner.tensors(job["inputs"])))  # noqa: B905
     exec(job["forward"], scope)
@@ -39,6 +42,12 @@ def call(runner, job):
             exec(job["backward"], scope)
 
 
+def seconds():
+    """With those of a C++ compiler that it has run."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def loop():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_DATA, (mode["memory"], mode["memory"]))
@@ -46,11 +55,11 @@ def loop():
     for number in range(int(progress[0]), len(jobs)):
         progress[0] = number + 1
         signal.setitimer(signal.ITIMER_PROF, deadline)
-        start = time.clock_gettime(time.CLOCK_PROCESS_CPUTIME_ID)
+        start = seconds()
         with contextlib.suppress(Exception):
             call(runner, jobs[number])
         if number >= warm_up:
-            progress[1] += time.clock_gettime(time.CLOCK_PROCESS_CPUTIME_ID) - start
+            progress[1] += seconds() - start
 
 
 exec(mode["imports"], namespace)
@@ -59,6 +68,7 @@ for name in mode["preload"]:
         importlib.import_module(name)
 warnings.simplefilter("ignore")
 for job in jobs:
+    job["lines"] = job["source"].splitlines(True)
     job["names"] = [each[0] for each in job["inputs"]]
     for part in ("source", "forward", "backward"):
         job[part] = job[part] and worker["compiled"](job[part], "<program>")

@@ -95,11 +95,17 @@ def bare(spec: str, numbers: range) -> tuple[int, int, float]:
     return len(picked), further, _looped(target, untimed, [it for jobs in picked for it in jobs])
 
 
+def _is_simple(features: frozenset[str]) -> bool:
+    return "index array" in features and features.isdisjoint(("mask", "empty index", "empty array"))
+
+
 def alone(spec: str, count: int) -> float:
-    """Simple subscripts in a CPU second, each compiled alone with its gradient."""
+    """Reads by an index array in a CPU second, each compiled alone with its gradient."""
     target = built(spec)
     drawn = map(own_stream(target, ("getitem",)).drawn, itertools.count())
-    subjects = (Subject(Program(it.program.statements), it.expected) for it in drawn)
+    # A view alone would need no kernel.
+    reads = (it for it in drawn if any(_is_simple(each) for each in it.features.values()))
+    subjects = (Subject(Program(it.program.statements), it.expected) for it in reads)
     jobs = (next(iter(jobs_for(each, target.build)), None) for each in subjects)
     valid = (it for it in jobs if it and it.floating and not it.promised.is_open)
     first, *rest = itertools.islice((it for it in valid if it.promised.expected.output), count + 1)
