@@ -14,12 +14,14 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from gatherdiff.adapters.drivers import Map
 from gatherdiff.campaign.block import stream_for
 from gatherdiff.campaign.planning import Plan
 from gatherdiff.campaign.running import Campaign, Hooks
 from gatherdiff.campaign.single.checking import check
 from gatherdiff.execute.trials import Subject, attempt, jobs_for
 from gatherdiff.features import NOT_REDUCED, telling
+from gatherdiff.features.roles import called
 from gatherdiff.generate.stream import Stream
 from gatherdiff.language.files import read_cases, shipped_cases
 from gatherdiff.language.parser import parse
@@ -76,9 +78,14 @@ def signatures(target, case):
     """The function and the features of what the case reduces to, under its recorded verdict."""
     plain = {each.name: each.plain_name for each in target.adapter.spellings}
     triage, verdict = Triage(Grouper()), failures(case)[target.label]
+    # A case may leave it to its script to say which inputs are not mapped.
+    roles = ["mask"], ["index"], ["x"], ["value"]
+    others = [called(case, None, each, False) for each in roles if target.build.mode.find(Map)]
     with target.worker() as worker:
-        if trials := attempt(worker, [Subject.of(case)])[0]:
-            triage.case(worker, trials)
+        for trials in attempt(worker, list(map(Subject.of, [case, *others]))):
+            if any(each.verdict == verdict for each in trials):
+                triage.case(worker, trials)
+                break
     return {
         (plain.get(it.spelling, it.spelling), frozenset(telling(it.trigger - {NOT_REDUCED})))
         for it in triage.grouper.groups

@@ -33,7 +33,7 @@ BLOCK = 1000
 _SYMBOLIC, _MUTANT = 20, 6
 # A `strict` program keeps to the contract, and an `any` one to NumPy's rules.
 _TEMPERS = {"strict": 54, "any": 30, "pushed": 16}
-_TEMPERS_IF_COMPILED = {"strict": 80, "any": 10, "pushed": 10}
+_TEMPERS_IF_COMPILED = {"strict": 68, "any": 16, "pushed": 16}
 # The programs that are drawn for one number, before one is let through that does not fit.
 _TRIES = 12
 _MUTATION_TRIES, _RARE_ONE_IN = 6, 12
