@@ -15,11 +15,13 @@ from gatherdiff.generate import layouts
 from gatherdiff.generate.builder import Builder, creation
 from gatherdiff.generate.chain import extended
 from gatherdiff.generate.repertoire import Repertoire
+from gatherdiff.language.parser import parse
+from gatherdiff.language.printer import show
 from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.language.tree import Call, Expression, Items, Literal, Name, Slice, expression
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array, Data, Refused
-from gatherdiff.operations.parameters import OPTIONS, Parameter
+from gatherdiff.operations.parameters import Parameter
 from gatherdiff.oracle.interpreter import Expected, evaluate
 
 _SIZES = (0, 1, 1, 2, 3, 5, 8, 16, 17, 33, 130)
@@ -141,14 +143,13 @@ def _with_argument(draw: Choices, program: Program, _: Expected, __: Repertoire)
         offers = {
             each.name: other
             for each in node.operation.parameters
-            # An assignment has no place to write an option.
-            if not (node.op == "setitem" and each in OPTIONS)
             if (other := _other(draw, each, node[each.name])) is not None
         }
         name = "key" if "key" in offers and draw.chance(60) else draw.pick([*offers])
         return node.but(**{name: offers[name]})
 
-    return program.map_calls(change)
+    # A subscript has no way to write some options.
+    return parse(show(program.map_calls(change)))
 
 
 def _other(draw: Choices, parameter: Parameter, given: Expression) -> Expression | None:
