@@ -66,7 +66,7 @@ RESTRICTIONS = (
         link=links.api("shape"),
         example=(
             'x = arange((3,), "float32")\ni = arange((3, 5), "int16")\n'
-            'out = x.at[:i.shape[0] - 1].get(via="slice")'
+            'out = x.at[: i.shape[0] - 1].get(via="slice")'
         ),
         versions=">=3.3",
         modes=_MODES,
