@@ -42,7 +42,9 @@ def output(subject):
 
 def test_a_feature_can_nearly_always_be_taken_out_of_a_valid_call(subjects):
     present, removed = Counter(), Counter()
-    for subject in subjects:
+    for whole in subjects:
+        # A reduction first cuts off the glue that follows, which may depend on the result's shape.
+        subject = Subject.of(editing.ending_at(whole, editing.suspect(whole)))
         number = editing.suspect(subject)
         for name in context.features_at(subject, number):
             others = [checked(program) for program in context.without(subject, number, name)]
