@@ -68,14 +68,19 @@ class Replay:
             )
 
     def _recheck(self, found: Found) -> None:
-        worker, grouper, cause = self._worker, self._triage.grouper, self._record.cause(found)
+        worker, grouper = self._worker, self._triage.grouper
         # The issue's own program tells whether it is still there.
         if not found.red_since and any(it.source == found.known for it in grouper.known.issues):
             return
+        # First, or the group would get an example that shows only how the bug got wider.
+        self._recheck_example(found)
         for trials in attempt(worker, list(map(_subject, found.passed_before))):
             self._tally.keep(trials, Worth.CASE, mended=True)
             for trial in trials:
                 self._relapse(trial, found.red_since)
+
+    def _recheck_example(self, found: Found) -> None:
+        worker, grouper, cause = self._worker, self._triage.grouper, self._record.cause(found)
         victim = _subject(found.victim) if found.victim else None
         if (seen := recurrence(worker, cause, _subject(found.program), victim)) is None:
             return
