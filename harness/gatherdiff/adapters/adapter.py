@@ -22,6 +22,8 @@ __all__ = ["CUDA", "Adapter", "Build", "Mode", "also_on_cuda", "covers"]
 # The last part of the name of a mode that runs on a GPU, as in `jit+cuda`.
 CUDA = "cuda"
 
+_EAGER = frozenset(("jvp", "grad2", "threads", "sharded"))
+
 # By name, the mode for each range of releases.
 Modes = Mapping[str, tuple[Mode, ...]]
 
@@ -74,7 +76,9 @@ class Adapter:
     def mode_named(self, parts: Sequence[str]) -> str:
         """The parts may come in any order, and a device alone means the default mode on it."""
         plain = [part for part in parts if part != CUDA] or [self.default_mode]
-        return "+".join(plain + [CUDA] * (CUDA in parts))
+        name = "+".join(plain + [CUDA] * (CUDA in parts))
+        alike = (it for it in self.modes if sorted(it.split("+")) == sorted(name.split("+")))
+        return next(alike, name)
 
     def releases_for(self, mode: str) -> Releases:
         return replace(self.releases.in_mode(mode), environment=self.environment)
@@ -95,8 +99,9 @@ class Adapter:
 
 
 def _among(mode: str, names: tuple[str, ...]) -> bool:
-    """What holds for `jit`, or for `cuda`, holds for `jit+cuda`."""
-    return any(part in names for part in mode.split("+"))
+    """What holds for `jit`, or for `cuda`, holds for `jit+cuda`. `jvp` alone is eager too."""
+    parts = mode.split("+")
+    return any(part in names for part in parts) or ("eager" in names and _EAGER.issuperset(parts))
 
 
 @cache

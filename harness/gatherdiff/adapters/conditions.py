@@ -50,6 +50,15 @@ def arrays(step: Step) -> Iterator[Array]:
         yield from (each for each in as_tuple(argument) if isinstance(each, Array))
 
 
+def passed(step: Step, *ways: str) -> bool:
+    """Whether some operand comes from inputs with all of these forms and switches."""
+    return any(array.passed.issuperset(ways) for array in arrays(step))
+
+
+def differentiated(step: Step) -> bool:
+    return any(array.tracked for array in arrays(step))
+
+
 def negative_index(step: Step) -> bool:
     return any(index.negative for index in indices(step))
 

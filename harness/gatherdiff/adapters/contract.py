@@ -9,8 +9,8 @@ from typing import Any
 from gatherdiff.adapters.spellings import Site, Spelling
 from gatherdiff.language.program import Program
 from gatherdiff.numerics.arrays import Array, Arrival, Invalid, Undetermined
-from gatherdiff.numerics.keys import Role
-from gatherdiff.operations.registry import OPERATIONS
+from gatherdiff.numerics.derivatives import Derivative
+from gatherdiff.numerics.keys import Role, as_tuple
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import Expected, evaluate
 from gatherdiff.oracle.steps import Step
@@ -110,18 +110,25 @@ class Promise:
 
 
 def promise(
-    program: Program, spellings: Sequence[Spelling | None], rules: Sequence[Rule]
+    program: Program,
+    spellings: Sequence[Spelling | None],
+    rules: Sequence[Rule],
+    derivative: Derivative = Derivative.GRADIENT,
 ) -> Promise:
     """Evaluate the whole program again, since one changed call changes all that follow."""
     result = Promise()
     inputs = {number: name for name, number in program.input_numbers().items()}
-    shared = program.calling.shared
+    calling = program.calling
+    shared, forms = calling.shared, dict(calling.passed)
 
     def override(number: int, step: Step) -> Any:
         value = ruled(number, step)
         if isinstance(value, Array):
             value.arrival = _arrival(step.arguments.values())
             value.sized_by_data = _sized_by_data(step)
+            if forms or calling.switches:
+                own = [forms[inputs[number]]] if inputs.get(number) in forms else []
+                value.passed = frozenset((*own, *calling.switches)).union(*_passed(step))
             if number in inputs:
                 value.arrival = Arrival.RUN_TIME if inputs[number] in shared else Arrival.MAPPED
         return value
@@ -169,7 +176,7 @@ def promise(
             step = ruling
         return step.evaluate() if answer is None else answer
 
-    result.expected = evaluate(program, override)
+    result.expected = evaluate(program, override).under(derivative)
     return result
 
 
@@ -212,7 +219,12 @@ def _sized_by_data(step: Step) -> bool:
         for each in value if isinstance(value, tuple) else (value,):
             if isinstance(each, Array) and each.sized_by_data:
                 return True
-    return OPERATIONS[step.op].sized_by_data
+    return step.sized_by_data
+
+
+def _passed(step: Step) -> list[frozenset[str]]:
+    given = (each for value in step.arguments.values() for each in as_tuple(value))
+    return [each.passed for each in given if isinstance(each, Array)]
 
 
 def _arrival(values: Iterable[Any]) -> Arrival:

@@ -3,14 +3,15 @@
 `Mode.under` applies them. All of their source may use `np`, and must run on Python 3.7.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from gatherdiff.adapters.batch import Batch
-from gatherdiff.adapters.invocation import CALL, Source, Wrapper
+from gatherdiff.adapters.invocation import CALL, Form, Source, Wrapper
 from gatherdiff.adapters.screen import Screen
 from gatherdiff.numerics.arrays import Array
+from gatherdiff.numerics.derivatives import Derivative
 from gatherdiff.oracle.interpreter import Expected
 
 
@@ -46,6 +47,9 @@ class Differentiate:
 
     backward: Source
     """Takes the place of the mode's own."""
+
+    derivative: Derivative = Derivative.GRADIENT
+    """What it sets `grads` to. `Invocation.tangents` has the expressions for the tangents."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,27 @@ class InPlace:
 
 
 @dataclass(frozen=True)
+class Passing:
+    """Passes inputs in the forms that a program's `passed` line asks for."""
+
+    forms: Mapping[str, Form] = field(default_factory=dict)
+
+    takes: Callable[[Array], bool] = lambda array: True
+    """Whether the calls that make a form have kernels for this array."""
+
+
+@dataclass(frozen=True)
+class Switches:
+    """Follows a program's `switch` line. Unlike most drivers, several of these add up."""
+
+    offered: Mapping[str, tuple[str, str] | None] = field(default_factory=dict)
+    """The lines that turn each on and off, or None where the mode's own source looks for it."""
+
+    forced: tuple[str, ...] = ()
+    """Those that are on for every program."""
+
+
+@dataclass(frozen=True)
 class Constants:
     """Writes the arrays inside the function, where the mode's `tensor` will not do."""
 
@@ -91,7 +116,7 @@ class Constants:
 
 @dataclass(frozen=True, kw_only=True)
 class Startup:
-    """Readies a process. Unlike other drivers, several of these add up."""
+    """Readies a process. Unlike most drivers, several of these add up."""
 
     preload: tuple[str, ...] = ()
     """Modules that some release imports on first use. A worker does so once, before it forks."""
@@ -178,6 +203,8 @@ Driver = (
     | Batch
     | Screen
     | InPlace
+    | Passing
+    | Switches
     | Constants
     | Startup
     | Requires

@@ -17,6 +17,7 @@ from gatherdiff.language import printer
 from gatherdiff.language.program import Program
 from gatherdiff.language.tree import Call, Expression, Items, Literal, Name, count_calls
 from gatherdiff.numerics.arrays import Array
+from gatherdiff.numerics.gradients import period
 from gatherdiff.operations.operators import ARITHMETIC, OPERATORS
 from gatherdiff.operations.registry import INPUTS
 from gatherdiff.oracle.interpreter import Expected
@@ -24,6 +25,7 @@ from gatherdiff.oracle.steps import NotKnown, Step
 
 # Names that workers and reproducers use around the function.
 _OURS = {"np", "program", "w", "grads", "expected", "actual", "error", "faulthandler", "re"}
+_BEFORE_A_DOT = frozenset(("x", "a", "b", "v", "update", "start"))
 _NO_WRITES, _NO_BASES = memory.Plan({}), Bases()
 
 
@@ -62,7 +64,7 @@ class Lowered:
 
         def pin(number: int, node: Call) -> Call:
             spelling = self.spellings[number]
-            if spelling is None or not node.operation.indexes or node.op == "setitem":
+            if spelling is None or "via" not in node.operation.names or node.op == "setitem":
                 return node
             return node.but(via=None if spelling.via in SUBSCRIPTS else spelling.via)
 
@@ -87,6 +89,8 @@ def lower(program: Program, expected: Expected, build: Build) -> list[Lowered]:
     plan = _NO_WRITES
     if "setitem" in ops:
         called = replace(program, calling=build.mode.honoured(program.calling))
+        if called.calling.in_place and "as_strided" in ops:
+            raise Unsupported("a write in place would have a copy made of what as_strided reads")
         plan = memory.plan(called, expected, views.writes)
     if plan.indexes_itself:
         raise Unsupported("an array that is written in place is part of its own key")
@@ -125,10 +129,10 @@ def _options(step: Step, result: object, build: Build) -> list[Spelling | None]:
         return [found[via]]
     if via and natives.binds(build.adapter, step.op, via):
         raise Unsupported(_why_not(via, step.op, build))
-    if not found:
+    if not (usual := [each for each in found.values() if not each.on_request]):
         raise Unsupported(f"nothing spells this {step.op}")
-    first, *others = found.values()
-    if step.indexes:
+    first, *others = usual
+    if step.principal:
         return [first, *others]
     return [first, *[each for each in others if each.variant]]
 
@@ -177,6 +181,16 @@ def data(step: Step) -> str:
     shaped = counted if len(step.shape) == 1 else f"{counted}.reshape({step.shape})"
     # Arithmetic on no axes gives a NumPy scalar, and `np.array` makes it an array again.
     return f'{shaped}.astype("{dtype}")' if step.shape else f'np.array({shaped}, "{dtype}")'
+
+
+def weights(like: Array, start: int = 0) -> str:
+    """The NumPy expression for a cotangent or a tangent, as `gradients.weights` has them."""
+    stop, cycle = start + like.size, period(like.dtype)
+    counted = f"np.arange({start + 1}, {stop + 1})"
+    if stop > cycle:
+        counted = f"(1 + np.arange({f'{start}, ' * bool(start)}{stop}) % {cycle})"
+    shaped = counted if like.ndim == 1 else f"{counted}.reshape({like.shape})"
+    return f'{shaped}.astype("{"float32" if like.dtype == "bfloat16" else like.dtype}")'
 
 
 @lru_cache(64)
@@ -271,7 +285,7 @@ class _Printer:
                 fields[name] = "None" if argument.value is None else literal(argument.value)
                 continue
             fields[name] = self.code(argument)
-            if name in ("x", "a", "b", "v") and printer.binds_looser(argument, parent, name == "b"):
+            if name in _BEFORE_A_DOT and printer.binds_looser(argument, parent, name == "b"):
                 fields[name] = f"({fields[name]})"
         number = len(self.lines)
         step, spelling = self.steps[number], self.spellings[number]

@@ -16,12 +16,15 @@ from gatherdiff.adapters.drivers import (
     Driver,
     InPlace,
     Map,
+    Passing,
     Requires,
     Startup,
+    Switches,
 )
 from gatherdiff.adapters.invocation import CALL, Source, Wrapper, written
 from gatherdiff.adapters.screen import Screen
 from gatherdiff.language.tree import Calling
+from gatherdiff.numerics.derivatives import Derivative
 
 _Kind = TypeVar("_Kind", bound=Driver)
 
@@ -100,6 +103,18 @@ class Mode:
     def cost(self) -> Cost:
         return self.find(Cost) or Cost()
 
+    @cached_property
+    def passing(self) -> Passing:
+        return self.find(Passing) or Passing()
+
+    @cached_property
+    def switches(self) -> Switches:
+        return self.find(Switches) or Switches()
+
+    @cached_property
+    def derivative(self) -> Derivative:
+        return it.derivative if (it := self.find(Differentiate)) else Derivative.GRADIENT
+
     @property
     def gpu(self) -> bool:
         return bool((device := self.find(Device)) and device.gpu)
@@ -128,6 +143,8 @@ class Mode:
             warm_up=calling.warm_up if resizes else calling.warm_up and self.warm_up,
             shared=calling.shared if self.find(Map) else (),
             in_place=calling.in_place if self.find(InPlace) else (),
+            passed=tuple(it for it in calling.passed if it[1] in self.passing.forms),
+            switches=tuple(it for it in calling.switches if it in self.switches.offered),
         )
 
 
@@ -136,8 +153,8 @@ def _applied(mode: Mode, driver: Driver) -> Mode:
         raise ValueError(f"{type(driver).__name__} must come before Map, which wraps its source")
     eager = mode.eager or (mode.forward, mode.backward)
     if isinstance(driver, Compile | Differentiate | Map | Convert | Device):
-        # It stands in for the source that these rewrite.
-        mode = _without(mode, Screen)
+        # They are made for the source that these rewrite.
+        mode = _without(mode, Screen, Passing)
     match driver:
         case Compile():
             backward = mode.backward and _wrapped(mode.backward, driver.backward)
@@ -151,9 +168,12 @@ def _applied(mode: Mode, driver: Driver) -> Mode:
             mode = _without(mode, InPlace, Batch)
             mode = replace(mode, forward=forward, backward=backward, eager=eager)
         case Convert():
-            mode = replace(_without(mode, InPlace), forward=driver.forward)
+            mode = replace(_without(mode, InPlace, Switches), forward=driver.forward)
         case Device():
-            mode = _moved(mode, driver)
+            mode = _moved(_without(mode, Switches), driver)
+        case Switches():
+            known = mode.switches
+            driver = Switches({**known.offered, **driver.offered}, known.forced + driver.forced)
         case Startup():
             driver = mode.startup.then(driver)
     return _with(mode, driver)

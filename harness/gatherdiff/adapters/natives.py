@@ -44,7 +44,7 @@ def _vias(program: Program) -> Iterator[tuple[int, str, str]]:
     """Each with its line and its operation."""
     for statement in program.statements:
         for node in walk(statement.value):
-            if isinstance(node, Call) and node.operation.indexes:
+            if isinstance(node, Call) and "via" in node.operation.names:
                 via = node["via"]
                 if isinstance(via, Literal) and via.value:
                     yield statement.line, node.op, via.value
@@ -55,13 +55,13 @@ def _ops(adapter: Adapter) -> dict[str, set[str]]:
     """What each `via` spells. A converter has those of its source framework too."""
     found: dict[str, set[str]] = {}
     for each in (*adapter.spellings, *(adapter.source.spellings if adapter.source else ())):
-        if OPERATIONS[each.op].indexes:
+        if OPERATIONS[each.op].principal:
             found.setdefault(each.via, set()).add(each.op)
     return found
 
 
 def hint_for(name: str) -> str | None:
-    """None unless some built-in framework has a read or a write of that name."""
+    """None unless some built-in framework has a function of that name."""
     found: dict[str, list[str]] = {}
     for adapter in map(registry.load, registry.FRAMEWORKS):
         for op in _ops(adapter).get(name, ()):

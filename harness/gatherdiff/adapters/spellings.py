@@ -7,7 +7,7 @@ from typing import Any
 
 from gatherdiff.language.tree import Call, Expression, Items, Slice
 from gatherdiff.numerics.keys import as_tuple
-from gatherdiff.operations.operators import OPERATORS
+from gatherdiff.operations.operators import BITWISE, DIVISIONS, OF_NUMBERS
 from gatherdiff.oracle.interpreter import is_array
 from gatherdiff.oracle.steps import NotKnown, Step
 
@@ -46,7 +46,7 @@ class Spelling:
     """Source with a field for each argument: `{x}`, `{index}`, `{axis}`.
 
     `{key}` is what stands between brackets, `{parts}` the key as a tuple, and `{sign}` the
-    operator of a `+=`. `{x}`, `{v}`, `{a}` and `{b}` are safe before a dot.
+    operator of a `+=`. `{x}`, `{v}`, `{update}`, `{a}` and `{b}` are safe before a dot.
 
     Lines before the last are statements that run first, and the names that they set end in `_`.
     """
@@ -70,6 +70,9 @@ class Spelling:
 
     The rules of the plain form hold for it too.
     """
+
+    on_request: bool = False
+    """Whether it runs only where a `via` names it, as it is dear. The generator sometimes does."""
 
     only_in: tuple[str, ...] = ()
     not_in: tuple[str, ...] = ()
@@ -146,6 +149,10 @@ def writes_scalar(step: Step) -> bool:
 
 # What Python's own syntax spells the same way everywhere.
 PYTHON = (
-    *(Spelling(op, f"np.{op}", f"{{a}} {sign} {{b}}") for op, sign in OPERATORS.items()),
+    *(Spelling(op, f"np.{op}", f"{{a}} {sign} {{b}}") for op, sign in OF_NUMBERS.items()),
     Spelling("size", "np.shape", "{x}.shape[{axis}]"),
+)
+PYTHON_ON_INTEGERS = (
+    *(Spelling(op, f"np.{op}", f"{{a}} {it} {{b}}") for op, it in (DIVISIONS | BITWISE).items()),
+    Spelling("invert", "np.invert", "~{x}"),
 )

@@ -13,7 +13,7 @@ from gatherdiff.features import STEERED
 from gatherdiff.findings import known
 from gatherdiff.generate.coverage import Pair
 from gatherdiff.language.program import Program
-from gatherdiff.operations.registry import INDEXING
+from gatherdiff.operations.registry import PRINCIPAL
 from gatherdiff.store.corpus import MOST_PROGRAMS, Worth
 from gatherdiff.store.records import Record
 from gatherdiff.store.results import Coverage, TargetResult
@@ -81,7 +81,7 @@ def start(host: Host, address: Address, cases: Sequence[Program], identifies: bo
     target = host.started(address)
     build, mode = target.build, target.build.mode
     source = str(build.source_version) if build.source_version else None
-    offered = {it.name for op in INDEXING for it in build.spellings.get(op, ())}
+    offered = {it.name for op in PRINCIPAL for it in build.spellings.get(op, ())}
     issues = known.issues_for(cases, build)
     result = replace(
         unstarted(target),

@@ -127,6 +127,49 @@ def counted(draw: Choices, of_shape: Shape, kind: str, start: int) -> Array:
     return arange(of_shape, kind, start + 1j if kind in dtypes.COMPLEX else start)
 
 
+def alike(draw: Choices, x: Array, of_shape: Shape) -> Array:
+    """Values of the dtype of `x`, which it does not hold."""
+    return counted(draw, of_shape, x.dtype, 10 * (x.size // 10 + 1) + 1)
+
+
+def scrambled(draw: Choices) -> Array:
+    """An array to put in order, or to search."""
+    if draw.chance(25):
+        draw.invite("long axis")
+    x = source(draw)
+    if x.size > _MANY or x.dtype == "bool":
+        return x
+    order = draw.sample(x.size, x.size)
+    if draw.feature("equal elements", 35):
+        order = [each // 3 for each in order]
+    data = x.data.ravel()[order]
+    if x.floating and x.size and draw.feature("NaN or infinity", 12):
+        for _ in range(draw.integer(1, 2)):
+            data[draw.integer(0, x.size - 1)] = draw.pick((math.nan, math.nan, math.inf, -math.inf))
+    return Array(data.reshape(x.shape))
+
+
+def has_order(x: Array) -> bool:
+    return x.dtype not in dtypes.COMPLEX and x.choices is None and x.slack is None
+
+
+def is_small_index(x: Array) -> bool:
+    """Whether it holds a few int64 that count from the front of a short axis."""
+    return x.dtype == "int64" and 0 < x.size <= 24 and bool(((x.data >= 0) & (x.data < 20)).all())
+
+
+def whole(draw: Choices, of_shape: Shape, low: int, high: int, kind: str = "int64") -> Array:
+    """Any integers from `low` to `high`."""
+    values = [draw.integer(low, high) for _ in range(math.prod(of_shape))]
+    return Array(np.array(values, np.int64).astype(dtypes.NUMPY[kind]).reshape(of_shape))
+
+
+def labels(draw: Choices) -> Array:
+    """Small integers that are not negative."""
+    of_shape = index_shape(draw, 5, {1: 76, 2: 15, 0: 7, 3: 2}, 12)
+    return index_array(draw, whole(draw, of_shape, 0, draw.integer(1, 6)).data)
+
+
 def flags(draw: Choices, of_shape: Shape, count: int | None = None) -> Any:
     """A bool ndarray with `count` true elements; by default, seldom none or all."""
     total = math.prod(of_shape)

@@ -86,7 +86,7 @@ def _for_inference(job: Job) -> bool:
 
 def joins(job: Job, batch: Batch) -> bool:
     """One that should raise would spoil the graph, and a write in place its input sets."""
-    if job.hazardous or job.calling.in_place:
+    if job.hazardous or job.calling.in_place or job.calling.passed or job.calling.switches:
         return False
     if job.promised.is_open and job.eager:
         return False

@@ -10,11 +10,14 @@ from gatherdiff.adapters.adapter import Build
 from gatherdiff.adapters.contract import Promise, Rule, promise
 from gatherdiff.adapters.drivers import Convert, Map
 from gatherdiff.adapters.invocation import CALL, Argument, Invocation, Source, written
-from gatherdiff.adapters.lowering import Lowered, Unsupported, copied, lower
+from gatherdiff.adapters.lowering import Lowered, Unsupported, copied, lower, weights
 from gatherdiff.execute.input_sets import free_axes, nearby
+from gatherdiff.execute.passing import honoured, switched
+from gatherdiff.generate.forms import repeating
 from gatherdiff.language.program import Program
 from gatherdiff.language.tree import Calling
 from gatherdiff.numerics.arrays import Array
+from gatherdiff.numerics.derivatives import TANGENT_SHIFT, Derivative
 from gatherdiff.oracle.interpreter import Expected
 from gatherdiff.oracle.steps import Step
 from gatherdiff.targets.outcome import Outcome
@@ -45,9 +48,9 @@ class Job:
 
     @property
     def spellings(self) -> tuple[str, ...]:
-        """Of its reads and writes, and of other calls that are not in their plain form."""
+        """Of its calls that can have a `via`, and of others that are not in their plain form."""
         pairs = zip(self.expected.steps, self.lowered.spellings, strict=True)
-        return tuple(s.name for step, s in pairs if s and (s.variant or step.indexes))
+        return tuple(s.name for step, s in pairs if s and (s.variant or "via" in step.arguments))
 
     @property
     def label(self) -> tuple[str, ...]:
@@ -58,13 +61,16 @@ class Job:
     def calling(self) -> Calling:
         calling = self.build.mode.honoured(self.program.calling)
         everything = len(calling.shared) == len(self.expected.inputs)
-        return replace(calling, shared=()) if everything else calling
+        calling = replace(calling, shared=()) if everything else calling
+        return honoured(calling, self.program, self.expected, self.lowered, self.build.mode)
 
     @cached_property
     def floating(self) -> list[str]:
         """The inputs whose gradients are wanted."""
         wanted = self.build.mode.backward is not None and self.lowered.differentiable
-        wanted &= not self.inference
+        # A write to one part of a buffer counts as a write to all that were kept of it.
+        packed = {name for name, form in self.calling.passed if form == "packed"}
+        wanted &= not self.inference and packed.isdisjoint(self.calling.in_place)
         return [name for name, array in self.expected.inputs.items() if wanted and array.floating]
 
     @cached_property
@@ -88,22 +94,25 @@ class Job:
 
     @cached_property
     def promised(self) -> Promise:
-        return promise(self.program, self.lowered.spellings, self.build.rules)
+        return promise(
+            self.program, self.lowered.spellings, self.build.rules, self.build.mode.derivative
+        )
 
     @cached_property
     def invocation(self) -> Invocation:
         arguments = tuple(map(self._argument, self.expected.inputs))
         variants = frozenset(each.variant for each in self.lowered.spellings if each)
-        return Invocation(arguments, bool(self.calling.warm_up), variants)
+        output, switches = self.expected.output, self.calling.switches
+        derives = bool(self.floating) and output is not None and output.floating
+        return Invocation(
+            arguments, bool(self.calling.warm_up), variants, switches=switches, derives=derives
+        )
 
     @cached_property
     def passes(self) -> tuple[str, str | None]:
         """The source of the forward and the backward pass."""
         mode = self.build.screen if self.screened and self.build.screen else self.build.mode
-        backward = (
-            written(mode.backward, self.invocation) if self.floating and mode.backward else None
-        )
-        return self._passing(mode.forward), backward
+        return self._passing(mode.forward), self._backward(mode.backward)
 
     @property
     def direct(self) -> str | None:
@@ -139,7 +148,7 @@ class Job:
             # The mode may raise for these, in a warm-up or in the rest of a stack.
             others = tuple(replace(each, passed=each.other) for each in call.arguments)
             lines.insert(0, written(forward, replace(call, arguments=others)))
-        return "\n".join(lines), written(backward, call) if backward and self.floating else None
+        return "\n".join(lines), self._backward(backward)
 
     def unscreened(self) -> "Job":
         return replace(self, screened=False) if self.screened else self
@@ -159,15 +168,18 @@ class Job:
             "direct": self.direct,
             "eager": self.eager,
             "screened": self.screened,
+            "tangents": self.build.mode.derivative is Derivative.TANGENT,
         }
 
     def outcome(self, reply: Message) -> Outcome:
         if "fault" in reply:
             return Outcome(error=reply["fault"])
-        inputs, grads = self.expected.inputs, None
+        expected, grads = self.expected.under(self.build.mode.derivative), None
         if "grads" in reply:
             grads = {
-                name: np.zeros(inputs[name].shape) if packed is None else unpack(packed)
+                name: np.zeros(expected.shaped_like(name).shape)
+                if packed is None
+                else unpack(packed)
                 for name, packed in zip(self.floating, reply["grads"], strict=True)
             }
         mutated, parameters = reply.get("mutated", ()), self.lowered.parameters
@@ -185,13 +197,29 @@ class Job:
     def _passing(self, forward: Source) -> str:
         arguments, holder = self.invocation.arguments, self.lowered.holder
         # A leaf that wants a gradient cannot be written to, so the caller passes a copy.
-        lines = [
-            f"{a.passed} = {copied(a.name, self.build)}" for a in arguments if a.passed != a.name
-        ]
+        own = [each for each in arguments if each.passed != each.name and not each.form]
+        lines = [f"{each.passed} = {copied(each.name, self.build)}" for each in own]
+        for name, form in self.build.mode.passing.forms.items() if self.calling.passed else ():
+            lines += form.lines([each for each in arguments if each.form == name])
         lines.append(written(forward, self.invocation))
         if holder is not None:
             lines.append(f"out = {self._argument(holder).passed}")
-        return "\n".join(lines)
+        return switched("\n".join(lines), self.calling, self.build.mode)
+
+    def _backward(self, backward: Source | None) -> str | None:
+        if not (backward and self.floating):
+            return None
+        mode, call = self.build.mode, self.invocation
+        forms = ((mode.passing.forms[it.form], it.passed) for it in call.arguments if it.form)
+        lines = [form.later.format(x=passed) for form, passed in forms if form.later]
+        return "\n".join([*lines, switched(written(backward, call), self.calling, mode)])
+
+    def _tangent(self, name: str) -> str:
+        mode = self.build.mode
+        if mode.derivative is Derivative.GRADIENT or name not in self.floating:
+            return ""
+        array, start = self.expected.inputs[name], TANGENT_SHIFT * self.floating.index(name)
+        return mode.tensor(array.dtype, False).format(data=weights(array, start))
 
     def _inputs(self, program: Program, expected: Expected) -> dict[str, Variable]:
         return {
@@ -211,6 +239,10 @@ class Job:
             dynamic |= {axis for axis in range(array.ndim) if {axis, axis - array.ndim} & {*read}}
         if name in self.calling.in_place:
             passed, other = f"{parameter}_own_", copied(other, self.build)
+        if form := dict(self.calling.passed).get(name, ""):
+            passed = (
+                parameter if self.build.mode.passing.forms[form].rebinds else f"{parameter}_own_"
+            )
         floating, shared = name in self.floating, name in self.calling.shared
         declares = (converter := self.build.mode.find(Convert)) and converter.declares_axes
         return Argument(
@@ -223,6 +255,9 @@ class Job:
             (*sorted(dynamic),),
             shared,
             free_axes(self.program, name, array, self.alike) if declares else (),
+            form,
+            self._tangent(name),
+            tuple(repeating(array)) if form == "broadcast" else (),
         )
 
     def prints(self, other: Program, expected: Expected) -> bool:

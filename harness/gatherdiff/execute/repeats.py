@@ -12,7 +12,7 @@ from gatherdiff.oracle.interpreter import Expected
 from gatherdiff.targets.process import Worker
 
 _MOST = 12
-# An input set costs a third of what a new program does, and finds less. So one program in this many
+# An input set costs less than a new program, and finds less. So one program in this many
 # gets them, unless the target is slow: JAX then reuses what it has compiled.
 _ONE_IN = 8
 
@@ -20,6 +20,9 @@ _ONE_IN = 8
 def input_sets(number: int, job: Job) -> list[Job]:
     """Those of that program of the stream, if it is one that gets any."""
     build, mode = job.build, job.build.mode
+    if job.calling.passed:
+        # What suits a form depends on the data.
+        return []
     if mode.find(Compile) or mode.find(Convert) or (number % _ONE_IN and not mode.cost.slow):
         return []
 

@@ -9,6 +9,7 @@ from gatherdiff.adapters.adapter import Adapter, Build, covers
 from gatherdiff.adapters.contract import Promise, refuses
 from gatherdiff.adapters.drivers import Compile, Convert
 from gatherdiff.adapters.lowering import is_spelt
+from gatherdiff.adapters.spellings import Spelling
 from gatherdiff.execute.trials import Subject, jobs_for
 from gatherdiff.generate.repertoire import EVERYTHING, Repertoire
 from gatherdiff.language.program import Program
@@ -38,22 +39,30 @@ class _OfBuild(Repertoire):
     def __init__(self, build: Build) -> None:
         self._build, mode, offered = build, build.mode, build.spellings
         self.spellings = {
-            op: list(dict.fromkeys(each.name for each in offered[op]))
+            op: list(dict.fromkeys(each.name for each in offered[op] if not each.on_request))
             for op in INDEXING
             if op in offered
         }
         self.operations = {*offered, *INPUTS}
         self.compiles = bool(mode.cost.slow or mode.find(Compile) or mode.find(Convert))
         self.callings = mode.has_callings
+        self.forms, self.switches = tuple(mode.passing.forms), tuple(mode.switches.offered)
+        self.forced = mode.switches.forced
 
     def takers(self, step: Step) -> list[str]:
-        return [it.name for it in self._build.spellings.get(step.op, ()) if it.fits(step)]
+        return [it.name for it in self._fitting(step) if not it.on_request]
+
+    def on_request(self, step: Step) -> list[str]:
+        return [it.via for it in self._fitting(step) if it.on_request]
+
+    def _fitting(self, step: Step) -> list[Spelling]:
+        return [it for it in self._build.spellings.get(step.op, ()) if it.fits(step)]
 
     def takes_step(self, step: Step, strict: bool, among: Collection[str] = ()) -> bool:
         return any(
             each.fits(step) and not (strict and refuses(each, step, self._build.rules))
             for each in self._build.spellings.get(step.op, ())
-            if not among or each.name in among
+            if (not among or each.name in among) and not each.on_request
         )
 
     def takes(self, program: Program, expected: Expected, strict: bool = False) -> bool:

@@ -139,7 +139,7 @@ def _axis_sizes(expected: Expected, arrays: dict[str, Array]) -> dict[str, tuple
     names = {id(array): name for name, array in arrays.items() if array.data.dtype.kind in "iu"}
     found: dict[str, tuple[int, ...]] = {}
     for step in expected.steps:
-        if "via" not in step.arguments or holds_missing(tuple(step.arguments.values())):
+        if not step.indexes or holds_missing(tuple(step.arguments.values())):
             continue
         sizes: dict[str, tuple[int, ...]] = {}
         for index in indices(step):

@@ -88,7 +88,8 @@ def infers(build: Build) -> bool:
 def judged(subject: Subject, job: Job, outcome: Outcome, build: Build) -> Trial:
     compiler, internal = build.mode.find(Compile), build.mode.internal_errors
     prunes, joint = (compiler.prunes, compiler.joint) if compiler else (False, False)
-    held = partial(judge, subject.program, subject.expected, job.lowered, internal_errors=internal)
+    expected = subject.expected.under(build.mode.derivative)
+    held = partial(judge, subject.program, expected, job.lowered, internal_errors=internal)
     judgment = held(outcome, build.rules, prunes=prunes, joint=joint and bool(job.floating))
     if (direct := outcome.direct) is None:
         return Trial(subject, job, outcome, judgment)

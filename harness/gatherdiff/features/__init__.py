@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from gatherdiff.features import (
+    arguments,
     calling,
     chains,
     dtypes,
@@ -28,7 +29,10 @@ from gatherdiff.features.feature import Detector, Family, Feature
 __all__ = ["DAMAGES", "FLAWS", "INVALID", "NOT_REDUCED", "UNLIKE", "flaw"]
 
 # The reducer takes features out in this order.
-_MODULES = calling, options, dtypes, keys, shapes, positions, values, origins, chains, failures
+_MODULES = (
+    *(calling, options, arguments, dtypes, keys, shapes),
+    *(positions, values, origins, chains, failures),
+)
 VOCABULARY: Mapping[str, Feature] = {it.name: it for module in _MODULES for it in module.FEATURES}
 IN_TRIGGERS = frozenset(name for name, it in VOCABULARY.items() if it.key)
 COUNTED = frozenset(name for name, it in VOCABULARY.items() if it.counted or it.steered)

@@ -1,11 +1,14 @@
 """Features of how a mode calls a program."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from gatherdiff.features.feature import Detector, Feature, ProgramEdit
-from gatherdiff.features.roles import called, shared_roles
+from gatherdiff.features.facts import Facts
+from gatherdiff.features.feature import Detector, Family, Feature, ProgramEdit
+from gatherdiff.features.roles import called, forms_by_role, passing, shared_roles
 from gatherdiff.language.program import Program
+from gatherdiff.language.tree import FORMS, SWITCHES
 
 
 def _but(program: Program, **changes: Any) -> Program:
@@ -20,7 +23,37 @@ def _shared(role: str) -> tuple[Detector, ProgramEdit]:
     return lambda call: role in shared_roles(call.program), ProgramEdit(mapped)
 
 
+_ROLES = {"x": "array", "index": "index", "mask": "mask", "value": "value"}
+
+
+def _passed_name(role: str, form: str) -> str:
+    return f"{_ROLES[role]} passed as {form}"
+
+
+def _ways(call: Facts) -> Iterator[str]:
+    yield from (_passed_name(*each) for each in forms_by_role(call.program).items())
+    yield from (f"switch {each}" for each in call.program.calling.switches)
+
+
+def _passed(role: str, form: str) -> Feature:
+    def plainly(program: Program) -> Program:
+        others = {each: it for each, it in forms_by_role(program).items() if each != role}
+        return passing(program, others, program.calling.switches)
+
+    name, key = _passed_name(role, form), f"{role[0]}.passed.{form}"
+    return Feature(name, key, Family(_ways), ProgramEdit(plainly))
+
+
+def _switch(word: str) -> Feature:
+    def off(program: Program) -> Program:
+        return _but(program, switches=tuple(it for it in program.calling.switches if it != word))
+
+    return Feature(f"switch {word}", f"switch.{word}", Family(_ways), ProgramEdit(off))
+
+
 FEATURES = (
+    *(_passed(role, form) for role in _ROLES for form in FORMS),
+    *map(_switch, SWITCHES),
     Feature(
         "second call",
         "call.second",

@@ -19,8 +19,9 @@ def _as(array: Array, dtype: str) -> Array:
 def _array_in(names: Collection[str], plainer: str) -> Behaviour:
     def removal(step: Step) -> Iterator[Step]:
         new, value = step.but(x=_as(step.x, plainer)), step.value
-        if isinstance(value, Array) and value.dtype == step.x.dtype:
-            new = new.with_value(_as(value, plainer))
+        for name in ("v", "src", "update", "queries"):
+            if isinstance(fellow := step.get(name), Array) and fellow.dtype == step.x.dtype:
+                new = new.but(**{name: _as(fellow, plainer)})
         yield new.with_value(value.real) if isinstance(value, complex) else new
 
     return lambda call: call.x.dtype in names, removal

@@ -23,6 +23,8 @@ OPERANDS = {
     "mask": "mask",
     "v": "value",
     "src": "value",
+    "update": "value",
+    **dict.fromkeys(("ids", "labels", "repeats", "start"), "index"),
 }
 _NO_ARRAY = Missing(is_array=True)
 
@@ -48,7 +50,7 @@ class Facts:
         self.program, self.expected, self.number = program, expected, number
         self.step, self.result = expected.steps[number], expected.results[number]
         # Glue such as `a + b` has no array, and so none of the features of one.
-        self.x: Any = self.step.arguments.get("x", _NO_ARRAY)
+        self.x: Any = self.step.x if "x" in self.step.arguments else _first_operand(self.step)
         # Each operand that is no input: its parameter, its array and the step that made it.
         self.made = [
             (parameter, array, step)
@@ -84,6 +86,11 @@ class Facts:
     @_Once
     def flaw(self) -> Flaw | None:
         return broken(self.step) if isinstance(self.result, Missing) else None
+
+
+def _first_operand(step: Step) -> Any:
+    given = as_tuple(step.get("arrays") or (step.get("a"), step.get("b"))) if step.principal else ()
+    return next((each for each in given if isinstance(each, Array)), _NO_ARRAY)
 
 
 def maker(expected: Expected, array: Any) -> Step | None:

@@ -3,7 +3,7 @@
 from gatherdiff.features.facts import OPERANDS, Facts
 from gatherdiff.features.feature import Cut, Family, Feature
 from gatherdiff.numerics.keys import Role
-from gatherdiff.operations.registry import INPUTS, OPERATIONS, VIEWS
+from gatherdiff.operations.registry import INPUTS, VIEWS
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.steps import Step
 
@@ -16,7 +16,7 @@ def kind(maker: Step) -> str:
     """Of a step's result. A selection is read through a mask, so its size is known only late."""
     if maker.op == "getitem":
         return "selection" if any(part.role is Role.MASK for part in key_parts(maker)) else "view"
-    if OPERATIONS[maker.op].sized_by_data:
+    if maker.sized_by_data:
         return "selection"
     return "constant" if maker.op in INPUTS else "view" if maker.op in VIEWS else "result"
 

@@ -162,7 +162,7 @@ def resized(step: Step, axis: int, kept: Sequence[int]) -> Step:
         offset = index_data(step.mask).ndim - x.ndim
         return new.but(mask=_following(step.mask, axis + offset, size, kept))
     if "index" not in step.arguments:
-        return new
+        return _with_fellows(new, lambda given: _following(given, axis, size, kept), x.ndim)
     data, batch_dims = index_data(step.index), step.get("batch_dims") or 0
     if "axis" in step.arguments and axis == indexed_axis(step):
         return new.but(index=like(step.index, index(data)))
@@ -173,6 +173,24 @@ def resized(step: Step, axis: int, kept: Sequence[int]) -> Step:
         data[..., axis - batch_dims] = index(data[..., axis - batch_dims])
         return new.but(index=like(step.index, data))
     return new
+
+
+def _with_fellows(step: Step, change: Callable[[Any], Any], ndim: int) -> Step:
+    """Change the operands of a maker or a move that line up with its array."""
+    given = {name: step.get(name) for name in ("update", "weights")}
+    lined_up = (name for name, it in given.items() if isinstance(it, Array) and it.ndim == ndim)
+    return step.but(**{name: change(given[name]) for name in lined_up})
+
+
+def _renumbered(step: Step, gone: int, ndim: int) -> Step:
+    """Its axes, and what it lists axis by axis, once one of `ndim` has gone."""
+    changes: dict[str, Any] = {}
+    for name, given in step.arguments.items():
+        if name.startswith("axis") and isinstance(given, int) and -ndim <= given < ndim:
+            changes[name] = given - (0 <= gone < given) + (given < gone - ndim)
+        elif name in ("before", "after", "reps") and len(given) == ndim:
+            changes[name] = given[:gone] + given[gone + 1 :]
+    return step.but(**changes)
 
 
 def in_line(step: Step, change: Callable[[Any], Any]) -> Step:
@@ -209,7 +227,8 @@ def without_axis(step: Step, axis: int, position: int = 0) -> Step | None:
             mask=first_along(step.mask, axis + index_data(step.mask).ndim - ndim, position)
         )
     if "index" not in step.arguments:
-        return new
+        new = _with_fellows(new, lambda given: first_along(given, axis, position), ndim)
+        return _renumbered(new, axis, ndim) if step.principal else new
     batch_dims = step.get("batch_dims") or 0
     if axis < batch_dims:
         new = new.but(index=first_along(step.index, axis, position), batch_dims=batch_dims - 1)

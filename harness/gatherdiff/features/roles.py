@@ -1,6 +1,6 @@
 """What each input of a program serves as, and ways of calling it that are given by those roles."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from gatherdiff.language.program import Program
@@ -37,6 +37,19 @@ def shared_roles(program: Program) -> set[str]:
     return {found.get(name, "x") for name in program.calling.shared}
 
 
+def forms_by_role(program: Program) -> dict[str, str]:
+    found = roles(program) if program.calling.passed else {}
+    return {found.get(name, "x"): form for name, form in program.calling.passed}
+
+
+def passing(program: Program, forms: Mapping[str, str], switches: tuple[str, ...]) -> Program:
+    """The program with the inputs of some roles passed in these forms."""
+    found = roles(program) if forms else {}
+    served = ((name, found.get(name, "x")) for name in program.input_names().values())
+    passed = tuple((name, forms[role]) for name, role in served if role in forms)
+    return replace(program, calling=replace(program.calling, passed=passed, switches=switches))
+
+
 def called(
     program: Program, warm_up: str | None, shared: Collection[str], in_place: bool
 ) -> Program:
@@ -60,4 +73,6 @@ def called_like(program: Program, model: Program) -> Program:
     """By role and not by name, since an edit replaces inputs."""
     if model.calling == Calling():
         return program
-    return called(program, model.calling.warm_up, shared_roles(model), bool(model.calling.in_place))
+    calling = model.calling
+    program = called(program, calling.warm_up, shared_roles(model), bool(calling.in_place))
+    return passing(program, forms_by_role(model), calling.switches)

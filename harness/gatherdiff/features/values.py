@@ -106,7 +106,7 @@ FEATURES = (
     Feature(
         "NaN or infinity",
         "v.nonfinite",
-        *_numbers(lambda step: step.indexes, np.isfinite),
+        *_numbers(lambda step: step.principal, np.isfinite),
         steered=True,
     ),
     Feature("zero factor", "v.zero", *_numbers(_multiplies, lambda data: data != 0)),

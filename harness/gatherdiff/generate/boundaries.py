@@ -21,7 +21,7 @@ def pushed(draw: Choices, step: Step, repertoire: Repertoire, among: Collection[
     It is `step` itself if none turns up.
     """
     for _ in range(_TRIES):
-        neighbour = draw.weighted(_MUTATIONS)(draw, step)
+        neighbour = draw.weighted(_MUTATIONS if step.indexes else _OF_OTHER_CALLS)(draw, step)
         if neighbour is step or not repertoire.takes_step(neighbour, False, among):
             continue
         try:
@@ -55,7 +55,7 @@ def _bound(draw: Choices, step: Step) -> Step:
 
 def _shorter(draw: Choices, step: Step) -> Step:
     """The array loses all of one axis, or a little of it, and its operands stay as they were."""
-    if not step.x.size or not step.x.ndim:
+    if "x" not in step.arguments or not step.x.size or not step.x.ndim:
         return step
     axis = draw.integer(0, step.x.ndim - 1)
     kept = draw.pick((0, step.x.shape[axis] - 1))
@@ -109,6 +109,40 @@ def _dtype(draw: Choices, data: Data) -> Data:
     return data.astype(draw.pick(("float32", "int64" if data.dtype.kind == "b" else "bool")))
 
 
+def _number(draw: Choices, step: Step) -> Step:
+    """An int, or one of a list of them, goes to an edge or becomes another of its list."""
+    names = [name for name, it in step.arguments.items() if set(map(type, as_tuple(it))) == {int}]
+    if not names or "x" not in step.arguments:
+        return step
+    given = step.arguments[name := draw.pick(names)]
+    items = list(as_tuple(given))
+    at = draw.integer(0, len(items) - 1)
+    limit = step.x.ndim if name.startswith("ax") else draw.pick(step.x.shape or (1,))
+    edges = (limit, limit + 1, -limit - 1, -1, 0, items[at] + 1, items[at - 1])
+    items[at] = draw.pick(edges)
+    if isinstance(given, tuple) and draw.chance(60 if name == "axes" else 10):
+        # Lists that go together grow together.
+        lists = {
+            n: it for n, it in step.arguments.items() if type(it) is tuple and len(it) == len(items)
+        }
+        return step.but(**{n: (*it, it[at]) for n, it in lists.items()})
+    return step.but(**{name: tuple(items) if isinstance(given, tuple) else items[0]})
+
+
+def _element(draw: Choices, step: Step) -> Step:
+    """One label, id or count goes past an end."""
+    given = (it for it in step.arguments.values() if isinstance(it, Array))
+    if not (arrays := [it for it in given if it.data.dtype.kind == "i" and it.size]):
+        return step
+    old = arrays[-1] if draw.chance(70) else draw.pick(arrays)
+    data, sizes = old.data.copy(), (*getattr(step.get("x"), "shape", ()), step.get("classes") or 1)
+    data.flat[draw.integer(0, old.size - 1)] = min(
+        draw.pick((-1, *sizes)), np.iinfo(data.dtype).max
+    )
+    return swapped(step, old, Array(data))
+
+
+_OF_OTHER_CALLS = {_number: 10, _element: 6, _operand(_size): 5, _operand(_rank): 2, _shorter: 2}
 _MUTATIONS = {
     _bound: 7,
     _from_the_end: 4,

@@ -119,16 +119,21 @@ class Builder:
         return self.assign(written.id, made)
 
     def glue(self, draft: Draft, name: str) -> Name:
-        """Add the statement for `draft`. Its new arrays are plain inputs, named like `x`."""
+        """Add the statement for `draft`."""
+        return self.assign(name, self.expression(draft, "x"))
+
+    def expression(self, draft: Draft, role: str) -> Expression:
+        """Its new arrays are plain inputs, named after that role."""
 
         def node(value: Any) -> Any:
             if isinstance(value, Draft):
                 return call(value.op, **{key: node(it) for key, it in value.arguments.items()})
             if isinstance(value, tuple):
                 return tuple(map(node, value))
-            return self._node(value, "x", None) if isinstance(value, Array) else value
+            return self._node(value, role, None) if isinstance(value, Array) else value
 
-        return self.assign(name, node(draft))
+        made: Expression = node(draft)
+        return made
 
     def call(self, step: Step, present: Presenter | None = None) -> Call:
         arguments = {
@@ -151,7 +156,9 @@ class Builder:
 
     def indices(self) -> list[Array]:
         """The inputs that have served as an index or a mask."""
-        return [array for array, name in self._named.items() if name[0] in "ijkm"]
+        return [
+            array for array, name in self._named.items() if name[0] in "ijkm" and not array.inexact
+        ]
 
 
 def step_of(op: str, **given: Any) -> Step:

@@ -9,7 +9,7 @@ from gatherdiff.drawing import keys, operands
 from gatherdiff.drawing.choices import Choices
 from gatherdiff.generate import layouts, sharing, weights
 from gatherdiff.generate.boundaries import pushed
-from gatherdiff.generate.builder import Builder, drafted, step_of
+from gatherdiff.generate.builder import Builder, Presenter, drafted, step_of
 from gatherdiff.generate.repertoire import EVERYTHING, Repertoire
 from gatherdiff.language.program import Program
 from gatherdiff.language.tree import Call, Expression, Name, call
@@ -47,6 +47,8 @@ class Brief:
     pushed: bool = False
     # The most draws for a call in the spelling that is aimed at.
     tries: int = 0
+    # Whether it has makers and moves.
+    wider: bool = False
 
 
 def extended(draw: Choices, builder: Builder, name: Name, repertoire: Repertoire) -> Program:
@@ -96,8 +98,10 @@ class Chain:
     def __init__(self, draw: Choices, brief: Brief, builder: Builder) -> None:
         self.draw, self.brief, self.builder = draw, brief, builder
         self.only, self.repertoire = brief.only, brief.repertoire
-        self.ops = brief.only or tuple(brief.repertoire.spellings)
-        self.present = partial(layouts.present, draw, builder)
+        self.ops = tuple(op for op in brief.only if op in _NAMES) or tuple(
+            brief.repertoire.spellings
+        )
+        self.present: Presenter = partial(layouts.present, draw, builder)
         # The spellings aimed at, until a call has tried for one.
         self.wanted = {name for name in draw.aims if "/" in name}
 
@@ -121,7 +125,7 @@ class Chain:
                 glued = (100 if used else 10) * (indexed and not push)
             else:
                 glued = 100 if self.only else 50 * (indexed or length > 1 or not used)
-            if draw.chance(glued) and not operands.is_huge(x.shape):
+            if self.glued(glued) and not operands.is_huge(x.shape):
                 name = builder.glue(self.glue(x), result)
             elif room > 3 and not push and x.ndim and self.can("base", "write through a view", 2):
                 name, indexed = self.through_view(name, x, last), True
@@ -143,14 +147,20 @@ class Chain:
                 break
         return builder
 
+    def glued(self, percent: int) -> bool:
+        return self.draw.chance(percent)
+
     def can(self, op: str, feature: str, percent: int) -> bool:
         return op in self.repertoire.operations and self.draw.feature(feature, percent)
 
     def reuses(self) -> bool:
         return "setitem" in self.ops and self.can("concat", "operand used again", 2)
 
+    def source(self) -> Array:
+        return operands.source(self.draw)
+
     def start(self) -> Name:
-        draw, builder, x = self.draw, self.builder, operands.source(self.draw)
+        draw, builder, x = self.draw, self.builder, self.source()
         if not x.ndim and all(op in ALONG for op in self.ops):
             x = Array(x.data[None])
         if 1 < x.size <= _MOST_ELEMENTS and draw.feature("broadcast", 3):

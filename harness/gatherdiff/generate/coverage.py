@@ -12,13 +12,13 @@ Pair = tuple[str, str]
 
 
 def counted(program: Program, expected: Expected) -> dict[int, frozenset[str]]:
-    """By call number, for the reads and writes whose operands are known."""
+    """By call number, for the calls that are no glue and whose operands are known."""
     if expected.undefined is not None:
         return {}
     return {
         number: features.found(Facts(program, expected, number), features.COUNTED)
         for number, step in enumerate(expected.steps)
-        if step.indexes and not (expected.error and holds_missing(tuple(step.arguments.values())))
+        if step.principal and not (expected.error and holds_missing(tuple(step.arguments.values())))
     }
 
 

@@ -21,7 +21,7 @@ from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.language.tree import Call, Expression, Items, Literal, Name, Slice, expression
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array, Data, Refused
-from gatherdiff.operations.parameters import Parameter
+from gatherdiff.operations.parameters import Kind, Parameter
 from gatherdiff.oracle.interpreter import Expected, evaluate
 
 _SIZES = (0, 1, 1, 2, 3, 5, 8, 16, 17, 33, 130)
@@ -34,7 +34,7 @@ def mutants(
     draw: Choices, parent: Program, repertoire: Repertoire, tries: int
 ) -> Iterator[tuple[Program, Expected]]:
     """Each is one mutation away from the last valid one, or from the parent."""
-    program = parent.map_calls(lambda _, it: it.but(via=None) if it.operation.indexes else it)
+    program = parent.map_calls(lambda _, it: it.but(via=None) if it.operation.options else it)
     program = Program(program.statements)
     expected, seen = evaluate(program), {program}
     if any(each.size > _MOST_ELEMENTS for each in expected.inputs.values()):
@@ -133,8 +133,8 @@ def _laid_out(draw: Choices, program: Program, expected: Expected, _: Repertoire
 
 
 def _with_argument(draw: Choices, program: Program, _: Expected, __: Repertoire) -> Program:
-    """One read or write gets another option, number or key."""
-    calls = [number for number, each in enumerate(program.calls()) if each.operation.indexes]
+    """One call that is no glue gets another option, number or key."""
+    calls = [number for number, each in enumerate(program.calls()) if each.operation.options]
     chosen = draw.pick(calls or [-1])
 
     def change(number: int, node: Call) -> Call:
@@ -145,6 +145,8 @@ def _with_argument(draw: Choices, program: Program, _: Expected, __: Repertoire)
             for each in node.operation.parameters
             if (other := _other(draw, each, node[each.name])) is not None
         }
+        if not offers:
+            return node
         name = "key" if "key" in offers and draw.chance(60) else draw.pick([*offers])
         return node.but(**{name: offers[name]})
 
@@ -156,7 +158,7 @@ def _other(draw: Choices, parameter: Parameter, given: Expression) -> Expression
     if parameter.name == "key":
         return _other_key(draw, given)
     if parameter.choices:
-        return Literal(draw.pick((None, *parameter.choices)))
+        return Literal(draw.pick((*[None] * (Kind.NONE in parameter.kinds), *parameter.choices)))
     value = given.value if isinstance(given, Literal) else None
     if type(value) is bool:
         return Literal(not value)

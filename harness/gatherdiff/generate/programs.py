@@ -7,13 +7,14 @@ from gatherdiff.drawing.choices import Choices
 from gatherdiff.errors import UsageError
 from gatherdiff.generate.builder import Builder
 from gatherdiff.generate.chain import NEED_A_MASK, Brief, Chain
+from gatherdiff.generate.wider import WiderChain
 from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.language.source import nearest
 from gatherdiff.numerics.arrays import Refused
-from gatherdiff.operations.registry import INDEXING
+from gatherdiff.operations.registry import FURTHER, PRINCIPAL
 from gatherdiff.oracle.interpreter import Expected
 
-_PUSHED_PERCENT = 12
+_PUSHED_PERCENT, _WIDER_PERCENT = 12, 20
 # Each of these is made with a read or a write of its own.
 _OF_SEVERAL_CALLS = (
     "strided or offset",
@@ -27,7 +28,7 @@ _OF_SEVERAL_CALLS = (
 
 def operations(names: Iterable[str]) -> tuple[str, ...]:
     """The checked names of `--only`, in an order that does not depend on how they were typed."""
-    known = list(INDEXING)
+    known = list(PRINCIPAL)
     wanted = {part.strip().lower() for name in names for part in name.split(",")}
     for name in sorted(wanted - set(known)):
         raise UsageError(f"--only {name}: there is no such operation; {nearest(name, known)}")
@@ -35,7 +36,16 @@ def operations(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def draw_program(draw: Choices, only: tuple[str, ...] = ()) -> Program:
-    return next(drafts(draw, Brief(only, pushed=draw.chance(_PUSHED_PERCENT))))[0]
+    return next(
+        drafts(
+            draw,
+            Brief(
+                only,
+                pushed=draw.chance(_PUSHED_PERCENT),
+                wider=not only and draw.chance(_WIDER_PERCENT),
+            ),
+        )
+    )[0]
 
 
 def drafts(draw: Choices, brief: Brief) -> Iterator[tuple[Program, Expected]]:
@@ -44,7 +54,8 @@ def drafts(draw: Choices, brief: Brief) -> Iterator[tuple[Program, Expected]]:
         unfit = ["axis past 32,767"] * all(op in NEED_A_MASK for op in brief.only)
         draw.banned = {*draw.banned, *_OF_SEVERAL_CALLS, *unfit}
         draw.aims = set(draw.aims) - draw.banned
+    kind = WiderChain if brief.wider or any(op in FURTHER for op in brief.only) else Chain
     while True:
         # Many axes that are indexed apart can multiply past the oracle's limits.
         with contextlib.suppress(Refused, ProgramError):
-            yield Chain(draw, brief, Builder()).built().evaluated()
+            yield kind(draw, brief, Builder()).built().evaluated()

@@ -21,10 +21,19 @@ class Repertoire:
     compiles = False
     # Whether it has several ways to call a program.
     callings = False
+    # The forms in which it can be passed an input, and its switches.
+    forms: Collection[str] = ()
+    switches: Collection[str] = ()
+    # The switches that are always on.
+    forced: Collection[str] = ()
 
     def takers(self, step: Step) -> list[str]:
         """The spellings that can express a read or a write."""
         return [step.op]
+
+    def on_request(self, step: Step) -> list[str]:
+        """The `via` of each spelling that can express it, and runs only where it is named."""
+        return []
 
     def takes_step(self, step: Step, strict: bool, among: Collection[str] = ()) -> bool:
         """In one of some spellings, or by default in any."""

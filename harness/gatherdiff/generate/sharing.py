@@ -33,9 +33,9 @@ def is_valid(step: Step) -> bool:
 def operands_of(step: Step, *names: str) -> list[Array]:
     """The arrays in some arguments, or by default in all but `x`."""
     found = []
-    for value in map(step.get, names or ("key", "index", "mask", "v", "src")):
+    for value in map(step.get, names or step.arguments):
         if value is not None:
-            found += [a for a in as_tuple(value) if isinstance(a, Array) and a is not step.x]
+            found += [a for a in as_tuple(value) if isinstance(a, Array) and a is not step.get("x")]
     return found
 
 

@@ -1,7 +1,7 @@
 """The numbered stream of programs that a seed stands for, steered by what it has covered.
 
-Steering starts anew in each block and never depends on an outcome. Only the choice of programs to
-mutate does. So reaching a program costs one block at most.
+Steering starts anew in each block, so reaching a program costs one block at most. Outcomes decide
+only which programs are mutated.
 """
 
 import itertools
@@ -14,8 +14,9 @@ from gatherdiff.drawing.choices import Choices, Seeded
 from gatherdiff.features import INVALID
 from gatherdiff.features.roles import called_like
 from gatherdiff.generate import coverage
-from gatherdiff.generate.calling import draw_calling
+from gatherdiff.generate.calling import draw_calling, draw_passing
 from gatherdiff.generate.chain import Brief
+from gatherdiff.generate.large import draw_large
 from gatherdiff.generate.mutation import mutants
 from gatherdiff.generate.programs import drafts
 from gatherdiff.generate.repertoire import EVERYTHING, Repertoire
@@ -26,11 +27,16 @@ from gatherdiff.language.program import Program
 from gatherdiff.language.tree import Calling
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.flaws import Flaw
+from gatherdiff.operations.registry import FURTHER
 from gatherdiff.oracle.interpreter import Expected, evaluate
 
 BLOCK = 1000
 # One program in this many has symbolic sizes, and one in this many is a mutant.
 _SYMBOLIC, _MUTANT = 20, 6
+# Of the rest, one in this many has makers and moves, and one in this many is passed in other forms.
+_WIDER, _PASSED = 4, 5
+# One in this many is large enough for several threads, and one in this many where those are forced.
+_LARGE, _LARGE_IF_FORCED = 497, 7
 # A `strict` program keeps to the contract, and an `any` one to NumPy's rules.
 _TEMPERS = {"strict": 54, "any": 30, "pushed": 16}
 _TEMPERS_IF_COMPILED = {"strict": 68, "any": 16, "pushed": 16}
@@ -85,34 +91,42 @@ def block(stream: Stream, number: int, novel: Sequence[Program] = ()) -> Iterato
     The caller may add to `novel` meanwhile: the programs that reached something new on a target.
     """
     source = _Source(stream, number, novel)
+    large = _LARGE_IF_FORCED if "threads" in stream.repertoire.forced else _LARGE
     for each in range(number * BLOCK, (number + 1) * BLOCK):
         seed, drawn = f"{stream.seed}/{each}", None
-        if not stream.only and not (each + 1) % _SYMBOLIC:
+        if not stream.only and not (each + 1) % large:
+            drawn = source.large(Seeded(seed))
+        elif not stream.only and not (each + 1) % _SYMBOLIC:
             drawn = source.symbolic(Seeded(seed))
         elif not stream.only and not (each + 1) % _MUTANT:
             drawn = source.mutant(Seeded(seed))
-        yield drawn or source.fresh(seed)
+        yield drawn or source.fresh(seed, each % _WIDER == 2, each % _PASSED == 3)
 
 
 class _Source:
     def __init__(self, stream: Stream, number: int, novel: Sequence[Program]) -> None:
         self._stream, self._novel, self._repertoire = stream, novel, stream.repertoire
         spellings = stream.repertoire.spellings
-        spellings = {op: spellings[op] for op in stream.only} or spellings
+        spellings = {op: spellings[op] for op in stream.only if op in spellings} or spellings
+        self._widens = not stream.only and any(op in stream.repertoire.operations for op in FURTHER)
         compiles = stream.repertoire.compiles
         self._steering = Steering(f"{stream.seed}/{number}/steering", spellings, compiles)
         self._tempers = _TEMPERS_IF_COMPILED if compiles else _TEMPERS
         self._by_spelling: defaultdict[str, list[Program]] = defaultdict(list)
 
-    def fresh(self, seed: str) -> Drawn:
+    def fresh(self, seed: str, wider: bool, passed: bool) -> Drawn:
         temper = Seeded(f"{seed}/temper").weighted(self._tempers)
         draw, repertoire = self._steering.choices(seed, temper == "pushed"), self._repertoire
         insists = repertoire.compiles or self._steering.starves(draw.aims)
         tries = _DRAWS_IF_DEAR if insists else _DRAWS
-        brief = Brief(self._stream.only, repertoire, temper != "any", temper == "pushed", tries)
+        only, wider = self._stream.only, wider and self._widens
+        brief = Brief(only, repertoire, temper != "any", temper == "pushed", tries, wider)
+        # Where inputs can lie on several devices, that is what the mode is for.
+        passed = passed or "split" in repertoire.forms
         aims = frozenset(draw.aims)
         for tried, (program, expected) in enumerate(drafts(draw, brief), 1):
             program = draw_calling(draw, program) if repertoire.callings else program
+            program = draw_passing(draw, program, expected, repertoire) if passed else program
             strict = temper == "strict" and tried < _TRIES // 2
             if tried == _TRIES or repertoire.takes(program, expected, strict):
                 break
@@ -125,6 +139,13 @@ class _Source:
             for name in takers if expected.output is not None else ():
                 self._by_spelling[name].append(program)
         return drawn
+
+    def large(self, draw: Choices) -> Drawn | None:
+        for _ in range(_TRIES):
+            program = draw_large(draw, self._repertoire)
+            if self._repertoire.takes(program, expected := evaluate(program), strict=True):
+                return Drawn(program, expected, coverage.counted(program, expected), "large")
+        return None
 
     def symbolic(self, draw: Choices) -> Drawn | None:
         for _ in range(_TRIES):
@@ -157,7 +178,7 @@ class _Source:
         """Those of a rare spelling give it the arguments that it would seldom get by chance."""
         stream, names = self._stream, [*self._by_spelling]
         rarest = min((draw.pick(names) for _ in range(_RARE_ONE_IN)), key=self._steering.calls)
-        pools = self._by_spelling[rarest], self._novel, stream.bugs, stream.corpus
-        weights = dict(enumerate(n * bool(it) for n, it in zip((3, 2, 2, 2), pools, strict=True)))
-        pool = draw.weighted(weights)
-        return draw.pick(pools[:3][pool]) if pool < 3 else parse(draw.pick(stream.corpus))
+        pools: list[Sequence[Program | str]] = [self._by_spelling[rarest]] * 3
+        pools += filter(None, (self._novel, stream.bugs, stream.corpus) * 2)
+        parent = draw.pick(draw.pick(pools))
+        return parse(parent) if isinstance(parent, str) else parent

@@ -94,7 +94,7 @@ def judge(
     """`prunes` and `joint` are a compiler's. They let an allowed error come in the other pass."""
     if not outcome.death and expected.undefined is None and mismatch(expected, outcome) is None:
         return Judgment(Verdict.AGREES, expected)
-    promised = promise(program, lowered.spellings, rules)
+    promised = promise(program, lowered.spellings, rules, expected.derivative)
     expected, explaining = promised.expected, tuple(dict.fromkeys(promised.changed))
     verdict = Verdict(outcome.death) if outcome.death else mismatch(expected, outcome)
     if verdict is Verdict.REJECTS and (
@@ -136,7 +136,7 @@ def wrong_gradients(expected: Expected, outcome: Outcome) -> list[str]:
     if outcome.grads is None or expected.gradients is None:
         return []
     misshapen = [
-        name for name, g in outcome.grads.items() if g.shape != expected.inputs[name].shape
+        name for name, g in outcome.grads.items() if g.shape != expected.shaped_like(name).shape
     ]
     return misshapen or list(expected.gradients.wrong(outcome.grads))
 

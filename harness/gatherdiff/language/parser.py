@@ -10,14 +10,19 @@ from gatherdiff.language.limits import MAX_CALLS, MAX_ITEMS, MAX_NESTING
 from gatherdiff.language.program import Program
 from gatherdiff.language.source import Source, nearest
 from gatherdiff.language.tree import Call, Expression, Items, Literal, Name, Slice, Statement, call
-from gatherdiff.operations.operators import ARITHMETIC
-from gatherdiff.operations.parameters import OPTIONS, SCALAR, Kind, Parameter
+from gatherdiff.operations.operators import ARITHMETIC, BITWISE, COMPARISONS
+from gatherdiff.operations.parameters import SCALAR, Kind, Parameter
 from gatherdiff.operations.registry import OPERATIONS
 
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add",
     ast.Sub: "subtract",
     ast.Mult: "multiply",
+    ast.FloorDiv: "floor_divide",
+    ast.Mod: "remainder",
+    ast.BitAnd: "bitwise_and",
+    ast.BitOr: "bitwise_or",
+    ast.BitXor: "bitwise_xor",
     ast.Lt: "less",
     ast.LtE: "less_equal",
     ast.Gt: "greater",
@@ -82,7 +87,9 @@ class _Parser:
                 return Statement(name, value, node.lineno)
             case ast.Assign(targets=[ast.Subscript() as target]):
                 return self.write(target, node.value, None)
-            case ast.AugAssign(target=ast.Subscript() as target) if type(node.op) in _OPERATORS:
+            case ast.AugAssign(target=ast.Subscript() as target) if (
+                _OPERATORS.get(type(node.op)) in ARITHMETIC
+            ):
                 return self.write(target, node.value, _OPERATORS[type(node.op)])
             case ast.Import() | ast.ImportFrom():
                 hint = "remove it; arange, gather and the rest are built in"
@@ -138,6 +145,8 @@ class _Parser:
             case ast.UnaryOp(op=ast.USub()):
                 minus_one = ast.copy_location(ast.Constant(-1), node)
                 return self.operator("multiply", node, minus_one, node.operand)
+            case ast.UnaryOp(op=ast.Invert()):
+                return self.build("invert", node, {"x": node.operand}), Kind.ARRAY
             case ast.BinOp() if type(node.op) in _OPERATORS:
                 return self.operator(_OPERATORS[type(node.op)], node, node.left, node.right)
             case ast.Compare(ops=[op], comparators=[right]) if type(op) in _OPERATORS:
@@ -150,7 +159,7 @@ class _Parser:
                 return self.function(node), Kind.ARRAY
             case ast.Attribute():
                 raise self.attribute(node)
-        hint = "use names, literals, subscripts, calls, + - * and single comparisons"
+        hint = "use names, literals, subscripts, calls, + - * // % & | ^ ~ and single comparisons"
         raise self.error(node, "this expression is not in the language", hint)
 
     def attribute(self, node: ast.Attribute) -> Exception:
@@ -172,10 +181,10 @@ class _Parser:
                 return Literal(literals.joined(real, signed, node, self.source)), Kind.NUMBER
         if Kind.ARRAY in first | second:
             kind = Kind.ARRAY
-        elif op in ARITHMETIC:
-            kind = Kind.NUMBER if Kind.NUMBER in first | second else Kind.INT
-        else:
+        elif op in COMPARISONS or (op in BITWISE and first | second == Kind.BOOL):
             kind = Kind.BOOL
+        else:
+            kind = Kind.NUMBER if Kind.NUMBER in first | second else Kind.INT
         return call(op, a=a, b=b), kind
 
     def function(self, node: ast.Call) -> Call:
@@ -208,8 +217,7 @@ class _Parser:
         if len(node.args) > len(names):
             raise self.error(node.args[len(names)], "there are too many arguments", usage)
         given = dict(zip(names, node.args, strict=False))
-        if OPERATIONS[op].indexes:
-            names += [option.name for option in OPTIONS]
+        names += [option.name for option in OPERATIONS[op].options]
         for named in node.keywords:
             name = named.arg or "**"
             if name not in names:

@@ -17,7 +17,14 @@ from gatherdiff.language.tree import (
 from gatherdiff.operations.operators import ARITHMETIC, OPERATORS
 from gatherdiff.operations.parameters import Kind, Parameter
 
-_PRECEDENCE = {"multiply": 3, "add": 2, "subtract": 2}
+# Comparisons come before the first of these.
+_LOOSEST_FIRST = "|", "^", "&", "+ -", "* // %"
+_PRECEDENCE = {
+    op: level
+    for level, signs in enumerate(_LOOSEST_FIRST, 2)
+    for op, sign in OPERATORS.items()
+    if sign in signs.split()
+}
 
 
 class Printable(Protocol):
@@ -63,10 +70,10 @@ def subscript(key: Expression, text: Callable[[Expression], str]) -> str:
 
 def binds_looser(operand: Expression, parent: str | None = None, right: bool = False) -> bool:
     """Whether an operand needs parentheses, under an operator or else before `.` or `[`."""
-    if not isinstance(operand, Call) or operand.op not in OPERATORS:
+    if not isinstance(operand, Call) or (operand.op not in OPERATORS and operand.op != "invert"):
         return False
-    if parent is None:
-        return True
+    if parent is None or operand.op == "invert":
+        return parent is None
     inner, outer = _PRECEDENCE.get(operand.op, 1), _PRECEDENCE.get(parent, 1)
     return inner < outer or (inner == outer and (right or inner == 1))
 
@@ -74,6 +81,9 @@ def binds_looser(operand: Expression, parent: str | None = None, right: bool = F
 def _directives(calling: Calling) -> list[str]:
     named = [(name, getattr(calling, name)) for name in NAMING]
     listed = [f"{name}({', '.join(inputs)})" for name, inputs in named if inputs]
+    forms = ", ".join(f'{name}="{form}"' for name, form in calling.passed)
+    listed += [f"passed({forms})"] * bool(forms)
+    listed += [f"switch({', '.join(map(literal, calling.switches))})"] * bool(calling.switches)
     return listed + [f'warm_up("{calling.warm_up}")'] * bool(calling.warm_up)
 
 
@@ -112,6 +122,8 @@ def _call(node: Call) -> str:
     if node.op in OPERATORS:
         a, b = _operand(node["a"], node.op), _operand(node["b"], node.op, right=True)
         return f"{a} {OPERATORS[node.op]} {b}"
+    if node.op == "invert":
+        return f"~{_operand(node['x'])}"
     if node.op == "size":
         return f"{_operand(node['x'])}.shape[{_text(node['axis'])}]"
     if node.op not in ("getitem", "at"):

@@ -80,6 +80,13 @@ class Statement:
 WARM_UPS = ("data", "sizes")
 # The fields of `Calling` that name inputs.
 NAMING = ("shared", "in_place")
+# The forms in which an input can be passed, and the switches. docs/language.md describes each.
+LAYOUTS = ("transposed", "strided", "offset", "channels_last", "broadcast", "packed")
+FORMS = (*LAYOUTS, "overwritten", "numpy", "tuple", "range", "split", "split_last", "host")
+SWITCHES = (
+    *("threads", "deterministic", "donated", "other_dtype", "named_axes", "explicit"),
+    *("middle_axis", "last_axis", "per_sample"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +99,9 @@ class Calling:
     shared: tuple[str, ...] = ()
     # The inputs that are written to without a copy.
     in_place: tuple[str, ...] = ()
+    # Inputs, each with one of `FORMS`.
+    passed: tuple[tuple[str, str], ...] = ()
+    switches: tuple[str, ...] = ()
 
 
 def expression(value: object) -> Expression:

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +15,7 @@ from gatherdiff.numerics.arrays import (
     Edge,
     Invalid,
     Refused,
+    Span,
     anything_where,
     broadcast_shape,
     definite,
@@ -28,6 +30,11 @@ PYTHON = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
+    "floor_divide": operator.floordiv,
+    "remainder": operator.mod,
+    "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_,
+    "bitwise_xor": operator.xor,
     "less": operator.lt,
     "less_equal": operator.le,
     "greater": operator.gt,
@@ -107,7 +114,7 @@ def _promoted(*kinds: str | type) -> str:
     return "bfloat16" if brain and result == "float16" else result
 
 
-def _aligned(a: Any, b: Any, dtype: str) -> tuple[Array, Array]:
+def aligned(a: Any, b: Any, dtype: str) -> tuple[Array, Array]:
     shape = broadcast_shape(shape_of(a), shape_of(b))
     return spread(cast(a, dtype), shape), spread(cast(b, dtype), shape)
 
@@ -122,7 +129,7 @@ def arithmetic(op: str, a: Any, b: Any, dtype: str | None = None) -> Any:
     dtype = dtype or promoted(a, b)
     if dtype == "bool" and op == "subtract":
         raise Invalid("bools cannot be subtracted")
-    a, b = _aligned(a, b, dtype)
+    a, b = aligned(a, b, dtype)
     data = np.asarray(PYTHON[op](a.data, b.data), dtypes.NUMPY[dtype])
     if rounding.exact(a, b):
         return Array(data, _derivatives(op, a, b, 0.0))
@@ -154,10 +161,15 @@ def _derivatives(op: str, a: Array, b: Array, error: Data | float) -> list[Edge]
         sign = 1.0 if op == "add" else -1.0
         return [Edge(a, every, every, 1.0, error), Edge(b, every, every, sign, error)]
     return [
-        Edge(one, every, every, other.wide().real, other.margin() + error)
+        Edge(one, every, every, other.wide().real, other.margin() + error, curve=_like(other))
         for one, other in ((a, b), (b, a))
         if one.tracked
     ]
+
+
+def _like(factor: Array) -> Callable[[Callable[[Array], Span]], tuple[Data, Data]]:
+    """The curve of a weight that is the other factor of a product."""
+    return lambda tangent: rounding.centred(tangent(factor))
 
 
 def compare(op: str, a: Any, b: Any, dtype: str | None = None) -> Any:
@@ -170,7 +182,7 @@ def compare(op: str, a: Any, b: Any, dtype: str | None = None) -> Any:
     shape = broadcast_shape(shape_of(a), shape_of(b))
     # NumPy compares integers of any two types by their true values.
     if dtype is not None or not (_whole(a) and _whole(b)):
-        a, b = _aligned(a, b, dtype or promoted(a, b))
+        a, b = aligned(a, b, dtype or promoted(a, b))
     unsure: Data = np.zeros(shape, bool)
     for side in (a, b):
         if isinstance(side, Array):

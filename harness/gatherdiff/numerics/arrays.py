@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import IntEnum
@@ -18,6 +18,8 @@ from gatherdiff.numerics.limits import MAX_ELEMENTS, MAX_RANK, MAX_TOTAL_ELEMENT
 
 Data = NDArray[Any]
 Shape = tuple[int, ...]
+# The least and the greatest value of each element.
+Span = tuple[Data, Data]
 
 # In `Array.choices`: an element that may hold anything.
 ANYTHING: frozenset[Any] = frozenset()
@@ -81,6 +83,8 @@ class Edge:
     error: Data | float = 0.0
     # Entries of one target that tie under min or max, and may share its gradient in any way.
     tied: Data | None = None
+    # Where `weight` depends on values: from their tangents, its own and how far that may be off.
+    curve: "Callable[[Callable[[Array], Span]], tuple[Data, Data]] | None" = None
 
 
 class Arrival(IntEnum):
@@ -94,6 +98,7 @@ class Arrival(IntEnum):
 
 _serials = itertools.count()
 _CONSTANT = Arrival.CONSTANT
+_NOTHING: frozenset[str] = frozenset()
 # The name of each dtype, whether it is floating, and whether it is floating or complex.
 _KINDS = {
     dtype: (name, name in dtypes.FLOATING, name in dtypes.FLOATING + dtypes.COMPLEX)
@@ -108,11 +113,14 @@ class Array:
         "arrival",
         "choices",
         "data",
+        "distinct_along",
         "dtype",
         "edges",
         "floating",
+        "in_c_order",
         "inexact",
         "ndim",
+        "passed",
         "reshaping",
         "serial",
         "shape",
@@ -148,6 +156,12 @@ class Array:
         self.arrival = _CONSTANT
         # The same. Whether it comes, by any steps, from a read through a mask.
         self.sized_by_data = False
+        # The same. The ways in which its inputs are passed, and the switches that are on.
+        self.passed: frozenset[str] = _NOTHING
+        # Whether it is known to fill memory of its own, in C order.
+        self.in_c_order = False
+        # For positions with several allowed values: the axis along which no two are the same.
+        self.distinct_along: int | None = None
         # The step that made this a view, or that wrote to the view that it is.
         self.viewing: Any = None
         # The same for a step whose result is a view in some frameworks, or for some layouts.
@@ -260,6 +274,11 @@ def move(positions: Data, *sources: Array) -> Array:
     return Array(pool.take(positions), edges, choices, slack)
 
 
+def filled(positions: Data, x: Array) -> Array:
+    """`taken`, with zero where a position is negative."""
+    return move(np.where(positions < 0, x.size, positions), x, Array(np.zeros((), x.data.dtype)))
+
+
 def spread(x: Array, shape: Shape) -> Array:
     """`x` broadcast to `shape`."""
     if x.shape == shape:
@@ -273,6 +292,11 @@ def reweighted(x: Array, error: Data | float = 0.0) -> Array:
     """A copy of `x`. The gradient through each element may be off by `error`, which can be inf."""
     every = np.arange(x.size)
     return Array(x.data, [Edge(x, every, every, 1.0, error)], x.choices, x.slack)
+
+
+def floating(x: Array) -> None:
+    if not x.floating:
+        raise Undetermined("frameworks differ on whether this takes an array that is not floating")
 
 
 def definite(value: Any) -> Any:

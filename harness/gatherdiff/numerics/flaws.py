@@ -33,4 +33,7 @@ class Flaw(Enum):
     SOURCE_SHAPE = "src of shape _ does not cover the index _"
     SOURCE_SIZE = "the mask selects _ elements and src has _"
     CAST = "a value does not fit the dtype"
+    REPEATED_AXIS = "an axis is named twice"
+    RANK = "an operand has too few axes or too many"
+    EXTENT = "a size or a position does not fit the array"
     OTHER = "another precondition is broken"

@@ -16,6 +16,7 @@ from gatherdiff.numerics.arrays import (
     Data,
     Invalid,
     Shape,
+    Undetermined,
     allocatable,
     broadcast_shape,
     definite,
@@ -46,11 +47,34 @@ def axis_of(axis: int, ndim: int) -> int:
     return axis % ndim
 
 
+def own_axis(axis: int, ndim: int) -> int:
+    """For a function that many frameworks let an array with no axes pass through."""
+    if not ndim and axis in (0, -1):
+        raise Undetermined("frameworks differ on whether an array with no axes has the axis 0")
+    return axis_of(axis, ndim)
+
+
 def axes_of(axis: int | tuple[int, ...], ndim: int) -> tuple[int, ...]:
     axes = tuple([axis_of(each, ndim) for each in (axis if isinstance(axis, tuple) else [axis])])
     if len(set(axes)) < len(axes):
-        raise Invalid(f"an axis is repeated in {axis}")
+        raise Invalid(f"an axis is repeated in {axis}", Flaw.REPEATED_AXIS)
     return axes
+
+
+def require(holds: object, problem: str, flaw: Flaw = Flaw.EXTENT) -> None:
+    if not holds:
+        raise Invalid(problem, flaw)
+
+
+def counted_from_zero(index: Any, size: int) -> Data:
+    """Labels or ids, which do not count from the end."""
+    data = signed(integers(index))
+    require(
+        ((data >= 0) & (data < size)).all(),
+        f"an index is outside 0 to {size - 1}",
+        Flaw.OUT_OF_RANGE,
+    )
+    return data
 
 
 def integers(index: Any) -> Data:

@@ -1,7 +1,8 @@
 """Combining several elements into one: the core of `sum` and of every write."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -13,6 +14,7 @@ from gatherdiff.numerics.arrays import (
     Data,
     Edge,
     Refused,
+    Span,
     Undetermined,
     allocatable,
     anything_where,
@@ -172,8 +174,41 @@ def _product(members: Array, slots: Data, count: int, reduce: str) -> Array:
     error = _division_error(dtype, np.abs(weight), terms[slots], largest[slots])
     lost = rounding.may_underflow("float64", smallest)
     error += _unknown(unsure | wild | lost | _any(margin > 0, slots, count))[slots]
-    edge = Edge(members, np.arange(slots.size), slots, weight, error)
+    curve = partial(_product_curve, members, slots, count, others, error)
+    edge = Edge(members, np.arange(slots.size), slots, weight, error, curve=curve)
     return Array(product.astype(dtypes.NUMPY[dtype]), [edge], anything_where(unsure), slack)
+
+
+def _product_curve(
+    members: Array,
+    slots: Data,
+    count: int,
+    others: Data,
+    error: Data,
+    tangent: Callable[[Array], Span],
+) -> tuple[Data, Data]:
+    """`others` is the product of each member's fellows, but for those that are zero."""
+    values, (change, reach) = members.wide().real, rounding.centred(tangent(members))
+    zero = values == 0
+    divisor = np.where(zero, 1, values)
+
+    def of_fellows(each: Data) -> Data:
+        total: Data = np.bincount(slots, each, count)[slots] - each
+        return total
+
+    def derived(each: Data) -> Data:
+        zeros = of_fellows(zero.astype(float))
+        terms = np.select(
+            [zeros == 0, zeros == 1], [of_fellows(each * ~zero), of_fellows(each * zero)]
+        )
+        result: Data = others.real * terms
+        return result
+
+    # A framework that divides by the factor also computes terms that cancel.
+    size = np.abs(others) * np.bincount(slots, np.abs(change / divisor), count)[slots]
+    rounded = rounding.bound(members.dtype, size, 4 * (of_fellows(1 + 0 * values) + 2), size > 0)
+    unknown = _unknown(np.isinf(error))
+    return derived(change / divisor), np.abs(derived(reach / np.abs(divisor))) + rounded + unknown
 
 
 def _division_error(dtype: str, weight: Data, terms: Data | int, largest: Data) -> Data:

@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 
 from gatherdiff.numerics import dtypes
-from gatherdiff.numerics.arrays import Array, Data, some
+from gatherdiff.numerics.arrays import Array, Data, Span, some
 
 # Each term of an inexact result may add this many units in the last place of its magnitude.
 ULPS = 2
@@ -53,6 +53,12 @@ def bound(dtype: str, magnitude: Data, terms: Data | int, fraction: Data) -> Dat
     inexact = fraction | (magnitude >= 2 / eps)
     # `tiny` allows for a target that flushes subnormal numbers to zero.
     return np.where(inexact, ULPS * terms * (eps * magnitude + tiny), 0.0)
+
+
+def centred(span: Span) -> tuple[Data, Data]:
+    """Its middle, and how far it reaches from there."""
+    low, high = span
+    return (low + high) / 2, (high - low) / 2
 
 
 def may_overflow(dtype: str, magnitude: Data) -> Data:

@@ -1,4 +1,4 @@
-"""`concat`: arrays joined along an axis."""
+"""`concat` and `stack`: arrays joined along an axis."""
 
 import itertools
 
@@ -8,9 +8,10 @@ from gatherdiff.drawing import operands
 from gatherdiff.drawing.choices import Choices
 from gatherdiff.numerics.arithmetic import cast, promoted
 from gatherdiff.numerics.arrays import Array, Invalid, allocatable, move, numbered
-from gatherdiff.numerics.positions import axis_of
+from gatherdiff.numerics.positions import axis_of, require
+from gatherdiff.operations.expand_dims import expand_dims
 from gatherdiff.operations.parameters import AXIS, Kind, Parameter
-from gatherdiff.operations.record import Draft, Operation
+from gatherdiff.operations.record import Draft, Family, Operation
 
 
 def concat(arrays: tuple[Array, ...], axis: int, dtype: str | None = None) -> Array:
@@ -44,5 +45,31 @@ CONCAT = Operation(
     evaluate=concat,
     draw=_draw,
     weight=6,
+    keeps_operands=False,
+)
+
+
+def stack(arrays: tuple[Array, ...], axis: int, dtype: str | None = None) -> Array:
+    require(len({x.shape for x in arrays}) == 1, "the arrays must have one shape")
+    return concat(tuple(expand_dims(x, axis) for x in arrays), axis, dtype)
+
+
+def _draw_stack(draw: Choices, x: Array) -> Draft | None:
+    if x.size > operands.ROOM:
+        return None
+    arrays = [x] * draw.weighted({1: 4, 2: 1})
+    for _ in range(draw.weighted({1: 6, 0: 1, 2: 2})):
+        arrays.insert(draw.integer(0, len(arrays)), operands.alike(draw, x, x.shape))
+    return Draft("stack", arrays=tuple(arrays), axis=operands.axis(draw, x.ndim + 1))
+
+
+STACK = Operation(
+    "stack",
+    CONCAT.positional,
+    summary="A list of arrays of one shape, promoted and joined along a new axis.",
+    evaluate=stack,
+    family=Family.MOVE,
+    draw=_draw_stack,
+    weight=2,
     keeps_operands=False,
 )

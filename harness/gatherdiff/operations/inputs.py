@@ -10,6 +10,7 @@ ARANGE = Operation(
     summary="Counts up from `start` in C order. Integers wrap at the end of their dtype.",
     evaluate=arange,
     family=Family.INPUT,
+    keeps_c_order=True,
 )
 ARRAY = Operation(
     "array",
@@ -17,6 +18,7 @@ ARRAY = Operation(
     summary="A scalar or a rectangular nested list. `nan`, `inf` and `1+2j` are literals.",
     evaluate=array,
     family=Family.INPUT,
+    keeps_c_order=True,
 )
 ZEROS = Operation(
     "zeros",
@@ -24,4 +26,5 @@ ZEROS = Operation(
     summary="Zeros, or an empty array of any shape.",
     evaluate=zeros,
     family=Family.INPUT,
+    keeps_c_order=True,
 )

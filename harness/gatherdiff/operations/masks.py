@@ -42,7 +42,7 @@ MASKED_SELECT = Operation(
     addressing=Addressing.MASK,
     draw=_draw_masked_select,
     weight=2,
-    sized_by_data=True,
+    sized_by="mask",
 )
 
 

@@ -18,7 +18,10 @@ COMPARISONS = {
     "equal": "==",
     "not_equal": "!=",
 }
-OPERATORS = ARITHMETIC | COMPARISONS
+OF_NUMBERS = ARITHMETIC | COMPARISONS
+DIVISIONS = {"floor_divide": "//", "remainder": "%"}
+BITWISE = {"bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^"}
+OPERATORS = OF_NUMBERS | DIVISIONS | BITWISE
 
 
 def _draw(draw: Choices, x: Array) -> Draft | None:
@@ -42,6 +45,7 @@ ARITHMETIC_RECORDS = tuple(
         draw=_draw,
         weight=24,
         covered_as="arithmetic",
+        keeps_c_order=True,
         keeps_operands=name == "multiply",
     )
     for name, sign in ARITHMETIC.items()

@@ -38,16 +38,19 @@ class Parameter:
         return self.default is ...
 
 
-# Every read and write takes these.
 REDUCTIONS = ("add", "mul", "min", "max", "mean")
+VIA = Parameter("via", Kind.STRING | Kind.NONE, None, named=True)
+# Every read and write takes these.
 OPTIONS = (
     Parameter("mode", Kind.STRING | Kind.NONE, None, ("clip", "wrap", "fill", "drop"), named=True),
     Parameter("fill_value", SCALAR | Kind.NONE, None, named=True),
-    Parameter("via", Kind.STRING | Kind.NONE, None, named=True),
+    VIA,
 )
 
 X = Parameter("x", Kind.ARRAY)
 AXIS = Parameter("axis", Kind.INT)
+AXIS_OR_FLAT = Parameter("axis", Kind.INT | Kind.NONE, None)
+UPDATE = Parameter("update", Kind.ARRAY)
 SHAPE = Parameter("shape", Kind.INTS)
 DTYPE = Parameter("dtype", Kind.STRING, choices=dtypes.ALL)
 INDEX = Parameter("index", Kind.ARRAY | Kind.LIST)

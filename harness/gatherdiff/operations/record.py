@@ -11,13 +11,17 @@ from gatherdiff.drawing.choices import Choices
 from gatherdiff.numerics.arrays import Array, Shape
 from gatherdiff.numerics.keys import Part
 from gatherdiff.numerics.positions import Addressing
-from gatherdiff.operations.parameters import OPTIONS, Parameter
+from gatherdiff.operations.parameters import OPTIONS, VIA, Parameter
 
 
 class Family(Enum):
     INPUT = auto()
     READ = auto()
     WRITE = auto()
+    # It computes indices or masks.
+    MAKER = auto()
+    # It moves elements by position, and is neither a read nor a write.
+    MOVE = auto()
     GLUE = auto()
 
 
@@ -77,14 +81,20 @@ class Operation:
     """How it is written, if not as a function. The parser and the printer then need a case."""
 
     draw: Draw | None = None
-    """A valid call on a given array. Glue may give None for an array that does not suit it."""
+    """A valid call on a given array. All but reads and writes may give None for it."""
 
     weight: int = 0
-    """Against the other glue, or against the other reads and writes.
+    """Against the other glue, the other reads and writes, or the other makers and moves.
 
-    For those, it follows the number of forms and native spellings. Operations that share a `draw`
-    share one weight.
+    For reads and writes, it follows the number of forms and native spellings. Glue that shares
+    a `draw` shares one weight.
     """
+
+    source: Callable[[Choices], Array] | None = None
+    """Draws an array for a program that starts with this call, where most would not suit it."""
+
+    compute: Draw | None = None
+    """An expression that gives a given index or mask, or None if this operation cannot."""
 
     many_axes_factor: int = 1
     """Multiplies the weight of a read or a write on an array of three or more axes."""
@@ -101,8 +111,11 @@ class Operation:
     Contracts have rules for all such operations together.
     """
 
-    sized_by_data: bool = False
-    """The result's shape depends on the values of an operand."""
+    sized_by: str = ""
+    """The parameter whose values decide the result's shape, unless it is given as an int."""
+
+    keeps_c_order: bool = False
+    """In every framework, the result lies in C order if the operands do."""
 
     layout: str = "computed"
     """The feature of a read or a write that has the result as an operand."""
@@ -125,8 +138,17 @@ class Operation:
         return self.family in (Family.READ, Family.WRITE)
 
     @cached_property
+    def principal(self) -> bool:
+        """Whether it is tested for its own sake, so that findings are named after it."""
+        return self.family not in (Family.INPUT, Family.GLUE)
+
+    @cached_property
+    def options(self) -> tuple[Parameter, ...]:
+        return OPTIONS if self.indexes else (VIA,) * (self.principal and self.callable)
+
+    @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        return self.positional + (OPTIONS if self.indexes else ())
+        return self.positional + self.options
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -34,6 +34,9 @@ def _by_name() -> dict[str, Operation]:
 OPERATIONS: Mapping[str, Operation] = _by_name()
 INPUTS = frozenset(name for name, each in OPERATIONS.items() if each.family is Family.INPUT)
 INDEXING = tuple(name for name, operation in OPERATIONS.items() if operation.indexes)
+# The makers and the moves.
+FURTHER = tuple(name for name, each in OPERATIONS.items() if each.principal and not each.indexes)
+PRINCIPAL = INDEXING + FURTHER
 REARRANGING = tuple(name for name, operation in OPERATIONS.items() if operation.rearranges)
 # The glue for which at least one framework gives a view, or the array itself.
 VIEWS = frozenset(name for name, each in OPERATIONS.items() if each.aliasing is not Aliasing.COPY)

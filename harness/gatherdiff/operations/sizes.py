@@ -27,4 +27,5 @@ IOTA = Operation(
     (Parameter("n", Kind.INT),),
     summary="`0` to `n - 1` in int64, computed by the target.",
     evaluate=iota,
+    keeps_c_order=True,
 )

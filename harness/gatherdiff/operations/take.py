@@ -12,6 +12,7 @@ from gatherdiff.numerics.positions import Addressing
 from gatherdiff.numerics.reads import read
 from gatherdiff.numerics.writes import write
 from gatherdiff.operations.parameters import (
+    AXIS_OR_FLAT,
     BATCH_DIMS,
     INCLUDE_SELF,
     INDEX,
@@ -24,7 +25,6 @@ from gatherdiff.operations.parameters import (
 from gatherdiff.operations.record import Draft, Family, Operation
 
 _INDEX = Parameter("index", INDEX.kinds | Kind.INT)
-_AXIS = Parameter("axis", Kind.INT | Kind.NONE, None)
 
 
 def _axis(draw: Choices, x: Array) -> int | None:
@@ -65,7 +65,7 @@ def _draw_take(draw: Choices, x: Array) -> Draft:
 
 TAKE = Operation(
     "take",
-    (X, _INDEX, _AXIS, BATCH_DIMS),
+    (X, _INDEX, AXIS_OR_FLAT, BATCH_DIMS),
     summary="As in NumPy, with the first `batch_dims` axes of `x` and `index` paired. They must "
     "be equal in size and come before `axis`.",
     evaluate=take,
@@ -112,7 +112,7 @@ def _draw_put(draw: Choices, x: Array) -> Draft:
 
 PUT = Operation(
     "put",
-    (X, _INDEX, V, _AXIS, REDUCE, INCLUDE_SELF),
+    (X, _INDEX, V, AXIS_OR_FLAT, REDUCE, INCLUDE_SELF),
     summary="Writes where `take` reads.",
     evaluate=put,
     family=Family.WRITE,

@@ -1,7 +1,7 @@
 """Evaluating a whole program, under NumPy's rules or with a contract's overrides."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.language.tree import Call, Expression, Items, Literal, Name, Statement
 from gatherdiff.numerics.arrays import BUDGET, Array, Budget, Data, Invalid, Refused, Undetermined
+from gatherdiff.numerics.derivatives import Bounded, Derivative
 from gatherdiff.numerics.gradients import Gradients
 from gatherdiff.operations.operators import OPERATORS
 from gatherdiff.operations.registry import OPERATIONS
@@ -31,15 +32,25 @@ class Expected:
     output: Array | None
     error: str | None
     undefined: str | None
+    # What `gradients` holds.
+    derivative: Derivative = Derivative.GRADIENT
+
+    def under(self, derivative: Derivative) -> "Expected":
+        return self if derivative is self.derivative else replace(self, derivative=derivative)
+
+    def shaped_like(self, name: str) -> Array:
+        """The array whose shape and dtype the derivative for that input has."""
+        tangent = self.derivative is Derivative.TANGENT
+        return self.output if tangent and self.output else self.inputs[name]
 
     @cached_property
-    def gradients(self) -> Gradients | None:
+    def gradients(self) -> Gradients | Bounded | None:
         """None unless the output and some input are floating."""
         if self.output is None or not self.output.floating:
             return None
         for array in self.inputs.values():
             if array.floating:
-                return Gradients(self.output, self.inputs)
+                return self.derivative.of(self.output, self.inputs)
         return None
 
     def wrong_values(self, actual: Data) -> Data:
@@ -57,7 +68,17 @@ class Expected:
                 wrong &= ~_near(got, shown, margin)
                 for choices, k in _by_choices(output, wrong).items():
                     wrong[k] = bool(choices) and ~_among(got[k], choices, shown.dtype, margin[k])
-        return wrong.reshape(output.shape)
+        wrong = wrong.reshape(output.shape)
+        axis = output.distinct_along
+        return wrong if axis is None else wrong | _repeated(actual, axis)
+
+
+def _repeated(data: Data, axis: int) -> Data:
+    """The elements that equal an earlier one along the axis."""
+    order, found = data.argsort(axis, kind="stable"), np.zeros(data.shape, bool)
+    steps = np.diff(np.take_along_axis(data, order, axis), axis=axis, prepend=-1)
+    np.put_along_axis(found, order, steps == 0, axis)
+    return found
 
 
 def _near(got: Data, allowed: Data, margin: Data) -> Data:

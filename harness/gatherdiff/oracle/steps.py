@@ -50,7 +50,17 @@ class Step:
     @property
     def indexes(self) -> bool:
         """Whether it is a read or a write."""
-        return "via" in self.arguments
+        return "fill_value" in self.arguments
+
+    @property
+    def principal(self) -> bool:
+        return OPERATIONS[self.op].principal
+
+    @property
+    def sized_by_data(self) -> bool:
+        """Whether the values of an operand decide the shape of the result. A key is not counted."""
+        name = OPERATIONS[self.op].sized_by
+        return bool(name) and type(self.arguments[name]) is not int
 
     def with_value(self, value: Any) -> "Step":
         return self.but(**{"v" if "v" in self.arguments else "src": value})

@@ -8,6 +8,7 @@ from gatherdiff.oracle.steps import Step
 
 _ALWAYS = {name for name, each in OPERATIONS.items() if each.aliasing is Aliasing.VIEW}
 _USUALLY = {name for name, each in OPERATIONS.items() if each.aliasing is Aliasing.USUALLY_VIEW}
+_C_ORDER = {name for name, each in OPERATIONS.items() if each.keeps_c_order}
 _ADVANCED = frozenset((Array, list, bool))
 
 
@@ -28,7 +29,11 @@ def marked(step: Step, result: Array) -> Array:
         # An operand came back as it was, and must keep its own mark.
         operand, result = result, reweighted(result)
         result.arrival, result.sized_by_data = operand.arrival, operand.sized_by_data
+        result.passed = operand.passed
     result.viewing = step if is_view else None
     if step.op in _USUALLY and result is not step.x:
         result.reshaping = step
+    if step.op in _C_ORDER:
+        given = step.arguments.values()
+        result.in_c_order = all(each.in_c_order for each in given if type(each) is Array)
     return result

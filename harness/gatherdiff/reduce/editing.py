@@ -49,9 +49,9 @@ def working_calls(subject: Subject) -> list[int]:
 
 
 def suspect(subject: Subject) -> int | None:
-    """The call that a finding is named after: the last read or write, or else the last call."""
+    """The call that a finding is named after: the last that is no glue, or else the last."""
     numbers, steps = working_calls(subject), subject.expected.steps
-    indexing = [n for n in numbers if steps[n].indexes]
+    indexing = [n for n in numbers if steps[n].principal]
     selecting = [n for n in indexing if not _only_adds_axes(steps[n])]
     return max(selecting or indexing or numbers, default=None)
 
@@ -150,14 +150,14 @@ def _is_editable(step: Step) -> bool:
     """Edits work on arrays, and no dtype holds the largest Python ints."""
     parts = (part for value in step.arguments.values() for part in as_tuple(value))
     literals = (np.asarray(part) for part in parts if isinstance(part, list | int))
-    return "x" in step.arguments and all(each.dtype != object for each in literals)
+    return all(each.dtype != object for each in literals)
 
 
-def edited(step: Step, edit: StepEdit) -> list[Step]:
+def edited(step: Step, edit: StepEdit, needs_x: bool = True) -> list[Step]:
     """What `edit` gives, up to the point where it finds the step too malformed to work on."""
-    found = []
+    found, fits = [], _is_editable(step) and ("x" in step.arguments or not needs_x)
     with contextlib.suppress(*MALFORMED), np.errstate(all="ignore"):
-        for new in filter(None, edit(step) if _is_editable(step) else ()):
+        for new in filter(None, edit(step) if fits else ()):
             found.append(fitted(step, new))
     return found
 

@@ -16,7 +16,7 @@ from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.reduce import context, editing
 from gatherdiff.reduce.probes import FindingProbe, Probe, Sighting, sift
-from gatherdiff.reduce.shrinks import SHRINKS
+from gatherdiff.reduce.shrinks import OF_ANY_CALL, SHRINKS
 from gatherdiff.reduce.tidying import tidy
 
 # Most candidates for a hang do hang. The one that is kept is confirmed with full patience.
@@ -235,9 +235,9 @@ def _at_suspect(candidates: Callable[[Subject, int], Iterator[Program]]) -> _Pas
     return run
 
 
-def _edits(edit: StepEdit, subject: Subject) -> Iterator[Program]:
+def _edits(edit: StepEdit, needs_x: bool, subject: Subject) -> Iterator[Program]:
     for number in reversed(editing.working_calls(subject)):
-        for new in editing.edited(subject.expected.steps[number], edit):
+        for new in editing.edited(subject.expected.steps[number], edit, needs_x):
             yield editing.with_step(subject, number, new)
 
 
@@ -248,4 +248,7 @@ _FEATURE_PASSES = [
     for name, feature in features.VOCABULARY.items()
     if feature.removal and not isinstance(feature.removal, Cut)
 ]
-_SHRINK_PASSES = [partial(_edits, edit) for edit in SHRINKS]
+_SHRINK_PASSES = [
+    *(partial(_edits, edit, True) for edit in SHRINKS),
+    *(partial(_edits, edit, False) for edit in OF_ANY_CALL),
+]

@@ -12,7 +12,6 @@ from gatherdiff.judge.eager import tolerance
 from gatherdiff.judge.verdicts import Verdict, wrong_gradients
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import ANYTHING, Array, Data
-from gatherdiff.numerics.gradients import period
 
 _HANG_SECONDS = 60
 
@@ -63,15 +62,7 @@ def _calls(trial: Trial, mode: Mode, with_backward: bool, eagerly: bool = False)
         output = Array(np.zeros(outcome.values.shape, dtypes.NUMPY[outcome.dtype]))
     if not (with_backward and backward and output is not None and output.floating):
         return [forward]
-    wraps = output.size > period(output.dtype)
-    counted = (
-        f"(1 + np.arange({output.size}) % {period(output.dtype)})"
-        if wraps
-        else f"np.arange(1, {output.size + 1})"
-    )
-    dtype = "float32" if output.dtype == "bfloat16" else output.dtype
-    shaped = counted if output.ndim == 1 else f"{counted}.reshape({output.shape})"
-    w = mode.tensor(output.dtype, False).format(data=f'{shaped}.astype("{dtype}")')
+    w = mode.tensor(output.dtype, False).format(data=lowering.weights(output))
     return [forward, f"w = {w}", backward]
 
 
@@ -212,7 +203,9 @@ def _allowed(output: Array) -> str:
     ]
     near = f"np.isclose(a, ok, 0, {float(output.margin().max())!r}, equal_nan=True).any()"
     each = f"not ok or {near} for a, ok in zip(actual.flat, {lowering.literal(options)})"
-    return f"actual.shape == expected.shape and all({each})"
+    axis = output.distinct_along
+    distinct = f" and np.diff(np.sort(actual, {axis}), axis={axis}).all()" * (axis is not None)
+    return f"actual.shape == expected.shape and all({each}){distinct}"
 
 
 def _gradient(trial: Trial, mode: Mode) -> tuple[str, str, str]:
@@ -222,7 +215,7 @@ def _gradient(trial: Trial, mode: Mode) -> tuple[str, str, str]:
     assert outcome.grads is not None
 
     def actual(name: str) -> str:
-        grad, array = f"grads[{floating.index(name)}]", expected.inputs[name]
+        grad, array = f"grads[{floating.index(name)}]", expected.shaped_like(name)
         found = mode.array(array.dtype).format(tensor=grad)
         return f"np.zeros({array.shape}) if {grad} is None else {found}"
 
@@ -230,7 +223,7 @@ def _gradient(trial: Trial, mode: Mode) -> tuple[str, str, str]:
         (low, high), got = gradients.range[name], outcome.grads[name]
         if got.shape == low.shape and ((low <= got) & (got <= high) | np.isinf(low)).all():
             continue
-        shown = f"{_array(gradients.shown[name])}  # the gradient of {name}"
+        shown = f"{_array(gradients.shown[name])}  # {expected.derivative.value.format(name)}"
         if np.array_equal(low, high):
             return shown, actual(name), "np.array_equal(actual, expected)"
         inside = f"({_array(low)} <= actual) & (actual <= {_array(high)})"

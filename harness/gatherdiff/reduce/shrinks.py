@@ -19,10 +19,11 @@ from gatherdiff.features.resizing import (
     with_key,
     without_axis,
 )
+from gatherdiff.generate.sharing import swapped
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.inputs import arange
 from gatherdiff.numerics.keys import Role, as_tuple, index_data
-from gatherdiff.operations.registry import ALONG
+from gatherdiff.operations.registry import ALONG, FURTHER
 from gatherdiff.oracle.indices import indices, key_parts, reindexed
 from gatherdiff.oracle.steps import Step
 
@@ -151,6 +152,35 @@ def _plainer_numbers(step: Step) -> Iterator[Step]:
     yield reindexed(step, lambda values, size: np.clip(values, -size - 1, size))
 
 
+def _smaller_operands(step: Step) -> Iterator[Step]:
+    """Of a maker or a move: all arrays lose the same part of an axis, or a single one does."""
+    given = step.arguments.values() if step.op in FURTHER else ()
+    arrays = [it for each in given for it in as_tuple(each) if isinstance(it, Array)]
+    for group in (arrays, *([each] for each in arrays if each is not step.get("x"))):
+        for back, size in sorted({(k, n) for it in group for k, n in enumerate(it.shape[::-1], 1)}):
+            lined_up = [it for it in group if it.shape[-back:][:1] == (size,) and it.ndim >= back]
+            picks: list[Any] = [*(kept for kept, _ in _halves(size, 1)), *[0] * (size == 1)]
+            for kept in picks:
+                new = step
+                for old in lined_up:
+                    new = swapped(new, old, Array(old.data.take(kept, -back)))
+                yield new
+
+
+def _smaller_arguments(step: Step) -> Iterator[Step]:
+    for name, given in step.arguments.items() if step.op in FURTHER else ():
+        for k, number in enumerate(items := as_tuple(given)):
+            if type(number) is int and not name.startswith("ax"):
+                sign = 1 if number > 0 else -1
+                for smaller in dict.fromkeys(
+                    (0, sign, int(number / 2), number - sign) if number else ()
+                ):
+                    changed = (*items[:k], smaller, *items[k + 1 :])
+                    yield step.but(**{name: changed if isinstance(given, tuple) else smaller})
+
+
+# The others need the call to have an `x`.
+OF_ANY_CALL = (_smaller_operands, _smaller_arguments)
 SHRINKS = (
     _mended,
     _fewer_axes,

@@ -1,4 +1,4 @@
-"""Finding the one read or write of a failing program that fails by itself."""
+"""Finding the one call of a failing program that fails by itself."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
     """None if only the whole program fails, or if the program is no more than one call."""
     subject, failing = whole.pinned().subject, _finder(probe, whole)
     steps, working = subject.expected.steps, editing.working_calls(subject)
-    numbers = [number for number in working if steps[number].indexes]
+    numbers = [number for number in working if steps[number].principal]
     for number in numbers:
         step = steps[number]
         if step.get("operator"):

@@ -144,7 +144,8 @@ class Runner:
             if job["backward"] and reply["dtype"] in self.mode["periods"]:
                 scope["w"] = self.cotangent(reply["dtype"], reply["output"][1])
                 exec(compiled(job["backward"], DRIVER_FILE), scope)
-                reply["grads"] = self.gradients(job["inputs"], scope["grads"])
+                like = reply["dtype"] if job["tangents"] else None
+                reply["grads"] = self.gradients(job["inputs"], scope["grads"], like)
         except Exception as error:
             reply.update(describe(error))
         try:
@@ -200,8 +201,9 @@ class Runner:
         with self.adapting("make the cotangent"):
             return self.tensor(self.weights(dtype, shape), dtype, False)
 
-    def gradients(self, inputs: list[Any], grads: Any) -> list[Any]:
-        dtypes = [each[1] for each in inputs if each[2]]
+    def gradients(self, inputs: list[Any], grads: Any, like: str | None = None) -> list[Any]:
+        """Each has the dtype of its input, unless all are `like` the output."""
+        dtypes = [like or each[1] for each in inputs if each[2]]
         pairs = zip(grads, dtypes)
         return [None if g is None else self.packed(self.computed(g), d) for g, d in pairs]
 

@@ -1,6 +1,7 @@
 """JAX."""
 
 from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.jax import further
 from gatherdiff.adapters.jax.contract import CONTRACT
 from gatherdiff.adapters.jax.models import MODELS
 from gatherdiff.adapters.jax.modes import MODES
@@ -12,7 +13,7 @@ ADAPTER = Adapter(
     title="JAX",
     releases=RELEASES,
     modes=MODES,
-    spellings=SPELLINGS,
+    spellings=(*SPELLINGS, *further.SPELLINGS),
     contract=CONTRACT,
     models=MODELS,
     # XLA sizes its thread pools by NPROC, and by default one worker would take most of a GPU.

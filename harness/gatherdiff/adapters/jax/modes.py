@@ -2,11 +2,22 @@
 
 from dataclasses import replace
 
-from gatherdiff.adapters import lowering
+from gatherdiff.adapters import lowering, passing
 from gatherdiff.adapters.adapter import CUDA, also_on_cuda
 from gatherdiff.adapters.batch import Batch
-from gatherdiff.adapters.drivers import Compile, Constants, Cost, Device, Map, Startup
-from gatherdiff.adapters.invocation import Argument, Invocation, Writer, gradients, listed
+from gatherdiff.adapters.drivers import (
+    Compile,
+    Constants,
+    Cost,
+    Device,
+    Map,
+    Passing,
+    Requires,
+    Startup,
+    Switches,
+)
+from gatherdiff.adapters.invocation import MAPPING, Argument, Invocation, Writer, gradients, listed
+from gatherdiff.adapters.jax import derivatives, sharding
 from gatherdiff.adapters.jax.screen import screen
 from gatherdiff.adapters.mode import Mode
 from gatherdiff.numerics.arrays import Array
@@ -29,6 +40,11 @@ def _array(dtype: str) -> str:
 
 
 def _jitted(call: Invocation) -> str:
+    if "donated" in call.switches:
+        # A donated array is deleted, so the function gets copies.
+        jitted = f"jax.jit({call.function}, donate_argnums=range({len(call.arguments)}))"
+        copies = (replace(it, passed=f"jnp.copy({it.passed})") for it in call.arguments)
+        return f"out = {jitted}({replace(call, arguments=tuple(copies)).inputs})"
     jitted = f"jax.jit({call.function})"
     if not call.warm_up:
         return f"out = {jitted}({call.inputs})"
@@ -41,36 +57,41 @@ def _jitted_backward(backward: Writer, call: Invocation) -> str:
     )
 
 
-def _stacked(argument: Argument) -> Argument:
-    stack = f"{argument.name}_stack_"
-    return argument if argument.shared else replace(argument.stacked(stack), name=stack)
+def _stacked(call: Invocation, argument: Argument) -> Argument:
+    stack, axis = f"{argument.name}_stack_", call.batch_axis(argument)
+    return argument if axis is None else replace(argument.stacked(stack, axis), name=stack)
 
 
 def _over_stacks(call: Invocation) -> Invocation:
-    return replace(call, function="mapped_", arguments=tuple(map(_stacked, call.arguments)))
+    stacks = tuple(_stacked(call, each) for each in call.arguments)
+    return replace(call, function="mapped_", arguments=stacks)
 
 
 def _mapped(forward: Writer, call: Invocation) -> str:
     """NumPy makes the stacks and takes them apart, as JAX would compile each of those steps."""
+    axes = tuple(map(call.batch_axis, call.arguments))
     lines = [
-        f"{_stacked(each).name} = np.stack([{each.other}, {each.name}, {each.other}])"
-        for each in call.arguments
-        if not each.shared
+        f"{_stacked(call, it).name} = np.stack([{it.other}, {it.name}, {it.other}], {axis})"
+        for it, axis in zip(call.arguments, axes, strict=True)
+        if axis is not None
     ]
-    axes = tuple(None if each.shared else 0 for each in call.arguments)
     lines += [f"mapped_ = jax.vmap({call.function}, {axes})", forward(_over_stacks(call))]
     return "\n".join([*lines, "out = np.asarray(out)[1, ...]"])
 
 
 def _mapped_backward(backward: Writer, call: Invocation) -> str:
+    stacks, axes = _over_stacks(call), [call.batch_axis(it) for it in call.arguments if it.floating]
+    source = backward(stacks)
+    if "per_sample" in call.switches:
+        pulled = f"lambda w, {call.inputs}: {gradients(backward, call)}"
+        mapped = (0, *map(call.batch_axis, call.arguments))
+        source, axes = f"grads = jax.vmap({pulled}, {mapped})(w, {stacks.inputs})", [0] * len(axes)
     own = (
-        f"grads[{k}]" if each.shared else f"np.asarray(grads[{k}])[1]"
-        for k, each in enumerate(each for each in call.arguments if each.floating)
+        f"grads[{k}]" if axis is None else f"np.asarray(grads[{k}]).take(1, {axis})"
+        for k, axis in enumerate(axes)
     )
     return (
-        "w = np.stack([np.zeros_like(w), w, np.zeros_like(w)])\n"
-        f"{backward(_over_stacks(call))}\n"
-        f"grads = [{listed(own)}]"
+        f"w = np.stack([np.zeros_like(w), w, np.zeros_like(w)])\n{source}\ngrads = [{listed(own)}]"
     )
 
 
@@ -118,10 +139,10 @@ EAGER = Mode(
 JIT = (
     # Other sizes would be compiled afresh, so only the data differs in a warm-up.
     Compile(_jitted, _jitted_backward, warm_up="data"),
-    Batch(source=_BATCH, input_sets=8),
     replace(_COST, reduction_runs=250),
 )
-VMAP = (Map(_mapped, _mapped_backward), replace(_COST, reduction_runs=200))
+_DONATING = Switches({"donated": None})
+VMAP = (Map(_mapped, _mapped_backward), Switches(MAPPING), replace(_COST, reduction_runs=200))
 
 
 def _screened(mode: Mode, one_in: int) -> tuple[Mode]:
@@ -129,11 +150,23 @@ def _screened(mode: Mode, one_in: int) -> tuple[Mode]:
 
 
 # A real run costs as much as 25 screened ones, or as 4 where it shares a graph.
-MODES = also_on_cuda(
+_ON_ANY_DEVICE = also_on_cuda(
     {
-        "eager": _screened(EAGER, 16),
-        "jit": _screened(EAGER.under(*JIT), 3),
+        "eager": _screened(EAGER.under(Passing(passing.indices("np.asarray({x})"))), 16),
+        "jit": _screened(EAGER.under(*JIT, Batch(source=_BATCH, input_sets=8), _DONATING), 3),
         "vmap": _screened(EAGER.under(*VMAP), 22),
     },
     Device(startup=_choosing_cuda, health="np.asarray(jax.device_put(np.ones(1)) + 1)"),
 )
+_LATER = EAGER.under(Requires(">=0.7"))
+MODES = {
+    **_ON_ANY_DEVICE,
+    "jit+vmap": _screened(_LATER.under(*JIT, *VMAP), 12),
+    "jvp": _screened(_LATER.under(derivatives.JVP), 22),
+    "jit+jvp": _screened(_LATER.under(derivatives.JVP, *JIT), 12),
+    "grad2": _screened(_LATER.under(derivatives.REVERSE_TWICE), 22),
+    "jit+grad2": _screened(_LATER.under(derivatives.REVERSE_TWICE, *JIT), 12),
+    "grad2+jvp": _screened(_LATER.under(derivatives.FORWARD_OVER_REVERSE), 22),
+    "sharded": (EAGER.under(*sharding.DRIVERS, replace(_COST, one_in=1)),),
+    "jit+sharded": (EAGER.under(*JIT, *sharding.DRIVERS, replace(_COST, one_in=1)),),
+}

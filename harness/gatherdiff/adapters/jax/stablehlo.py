@@ -84,11 +84,12 @@ def lowered_(primitive, params, avals):
 # The interpreter aborts the process on what it lacks, so it gets only what it is known to have.
 _RUNNING = """
 RUNNABLE_ = set('''
-    abs add add_any and broadcast_in_dim clamp complex concatenate conj convert_element_type copy
-    div dynamic_slice dynamic_update_slice eq ge gather gt imag iota le lt max min
-    mul ne neg not or pad real reduce_and reduce_max reduce_min reduce_or reduce_sum rem reshape rev
-    scatter scatter_add scatter_sub scatter_mul scatter_min scatter_max select_n sign slice sort
-    split squeeze stack stop_gradient sub tile transpose unstack xor lt_to le_to eq_to
+    abs add add_any and argmax argmin broadcast_in_dim clamp complex concatenate conj copy
+    convert_element_type div dynamic_slice dynamic_update_slice eq ge gather gt imag iota le lt
+    max min mul ne neg not or pad real reduce_and reduce_max reduce_min reduce_or reduce_sum rem
+    reshape rev scatter scatter_add scatter_sub scatter_mul scatter_min scatter_max select_n
+    sign slice sort split squeeze stack stop_gradient sub tile transpose unstack xor
+    lt_to le_to eq_to
 '''.split())
 # It takes microseconds for an element, so beyond this many the compiler is quicker.
 MOST_ELEMENTS_ = 6000

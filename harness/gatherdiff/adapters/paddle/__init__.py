@@ -1,6 +1,7 @@
 """PaddlePaddle."""
 
 from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.paddle import further
 from gatherdiff.adapters.paddle.contract import CONTRACT
 from gatherdiff.adapters.paddle.hazards import may_corrupt
 from gatherdiff.adapters.paddle.models import MODELS
@@ -14,7 +15,7 @@ ADAPTER = Adapter(
     title="Paddle",
     releases=RELEASES,
     modes=MODES,
-    spellings=SPELLINGS,
+    spellings=(*SPELLINGS, *further.SPELLINGS),
     contract=CONTRACT,
     models=MODELS | SUBSCRIPT_MODELS,
     most_axes=9,

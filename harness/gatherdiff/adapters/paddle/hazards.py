@@ -19,7 +19,9 @@ def may_corrupt(expected: Expected) -> bool:
     if expected.output is None:
         return True
     empty = any(isinstance(result, Array) and not result.size for result in expected.results)
-    return empty or any(_hazardous(step) for step in expected.steps if step.indexes)
+    # These make a view from strides, which nothing checks.
+    strided = any(step.op in ("as_strided", "narrow") for step in expected.steps)
+    return empty or strided or any(_hazardous(step) for step in expected.steps if step.indexes)
 
 
 def _hazardous(step: Step) -> bool:

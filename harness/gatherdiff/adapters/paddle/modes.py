@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from gatherdiff.adapters import passing
 from gatherdiff.adapters.drivers import (
     Compile,
     Constants,
     Cost,
     Differentiate,
     InPlace,
+    Passing,
     Requires,
     Startup,
 )
@@ -147,8 +149,16 @@ _WARM_TRANSLATOR = Startup(
     "    paddle.jit.dy2static.convert_call_func.is_unsupported(lambda: None)"
 )
 
+_FORMS = Passing(
+    passing.layouts("paddle", "transpose", "paddle.concat") | passing.indices("{x}.numpy()"),
+    lambda array: (
+        array.ndim < 6 and array.dtype in ("bool", "int32", "int64", "float32", "float64")
+    ),
+)
+
 MODES = {
     "eager": (
+        _PADDLE_2.under(InPlace(), _EAGER_COST, _FORMS, Requires(">=3.2")),
         _PADDLE_2.under(InPlace(), _EAGER_COST, Requires(">=2")),
         _PADDLE_1.under(_EAGER_COST, Requires("<2")),
     ),

@@ -10,7 +10,7 @@ from gatherdiff.adapters.spellings import PYTHON
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arithmetic import promoted, shape_of
 from gatherdiff.numerics.arrays import Array, Invalid, Shape, broadcast_shape
-from gatherdiff.operations.operators import COMPARISONS, OPERATORS
+from gatherdiff.operations.operators import COMPARISONS, OF_NUMBERS
 from gatherdiff.oracle.interpreter import is_array
 from gatherdiff.oracle.steps import Step
 
@@ -51,7 +51,7 @@ def _combines(step: Step) -> bool:
 
 def _operator(script: Script) -> str:
     axes, (a, b), outer = _named(script, "a", "b")
-    sign = OPERATORS[script.step.op]
+    sign = OF_NUMBERS[script.step.op]
     function = "compare_bc" if script.step.op in COMPARISONS else "combine_bc"
     return script.result(
         f'rf.{function}({a}, "{sign}", {b})' if outer else f"({a} {sign} {b})", axes
@@ -84,10 +84,10 @@ def _of_sizes(step: Step) -> bool:
 
 
 ELEMENTWISE = (
-    *(replace(each, when=_of_sizes) for each in PYTHON if each.op in OPERATORS),
+    *(replace(each, when=_of_sizes) for each in PYTHON if each.op in OF_NUMBERS),
     *(
         each
-        for op in OPERATORS
+        for op in OF_NUMBERS
         for native in ["rf.compare" if op in COMPARISONS else "rf.combine"]
         for each in in_each_order(op, native, _operator, _combines)
     ),

@@ -1,6 +1,7 @@
 """TensorFlow."""
 
 from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.tensorflow import further
 from gatherdiff.adapters.tensorflow.contract import CONTRACT
 from gatherdiff.adapters.tensorflow.hazards import may_corrupt
 from gatherdiff.adapters.tensorflow.models import MODELS
@@ -13,7 +14,7 @@ ADAPTER = Adapter(
     title="TensorFlow",
     releases=RELEASES,
     modes=MODES,
-    spellings=SPELLINGS,
+    spellings=(*SPELLINGS, *further.SPELLINGS),
     contract=CONTRACT,
     models=MODELS,
     # Otherwise it logs each error that it also raises.

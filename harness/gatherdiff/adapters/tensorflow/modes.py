@@ -5,10 +5,11 @@ from functools import partial
 
 from gatherdiff.adapters.batch import Batch
 from gatherdiff.adapters.contract import Promise
-from gatherdiff.adapters.drivers import Compile, Cost, Requires, Startup
+from gatherdiff.adapters.drivers import Compile, Cost, Differentiate, Requires, Startup, Switches
 from gatherdiff.adapters.invocation import Argument, Invocation, Writer, gradients, listed, written
 from gatherdiff.adapters.mode import Mode
 from gatherdiff.adapters.tensorflow.screen import XLA_SCREEN
+from gatherdiff.numerics.derivatives import Derivative
 
 # The modes in which the program sees symbolic tensors.
 GRAPHS = ("function", "xla")
@@ -129,8 +130,50 @@ def _graph(options: str, reduction_runs: int) -> Mode:
 _XLA_BATCH = Batch(source=_BATCH, admits=_compiles, solitary=_follows_a_mask)
 _NUMPY_BEHAVIOR = Startup(setup="tf.experimental.numpy.experimental_enable_numpy_behavior()")
 
+
+def _tangents(call: Invocation) -> str:
+    lines = ["grads = []"]
+    for each in (each for each in call.arguments if each.floating):
+        lines.append(
+            f"with tf.autodiff.ForwardAccumulator({each.name}, {each.tangent}) as pushed_:"
+        )
+        lines += [
+            f"    result_ = {call.function}({call.inputs})",
+            "grads.append(pushed_.jvp(result_))",
+        ]
+    return "\n".join(lines)
+
+
+_REVERSE_TWICE = """\
+with tf.GradientTape() as outer_:
+    outer_.watch([{floating}])
+    with tf.GradientTape() as inner_:
+        inner_.watch([{floating}])
+        result_ = {function}({inputs})
+    grads = inner_.gradient(result_, [{floating}], w * result_, "zero")
+    grads = [tf.convert_to_tensor(g_) for g_ in grads]
+grads = outer_.gradient(grads, [{floating}], [{tangents}])"""
+_RECENT = Requires(">=2.19")
+# The pools get their size with the first tensor, so no program can ask for more threads.
+_THREADED = Startup(
+    setup="tf.config.threading.set_intra_op_parallelism_threads(3)",
+    tuning="tf.config.threading.set_intra_op_parallelism_threads(3)",
+)
+_DETERMINISTIC = Switches(
+    {
+        "deterministic": (
+            "tf.config.experimental.enable_op_determinism()",
+            "from tensorflow.python.framework import config; config.disable_op_determinism()",
+        )
+    }
+)
+
 MODES = {
-    "eager": (EAGER,),
+    "eager": (EAGER.under(_DETERMINISTIC, _RECENT), EAGER),
+    # Each new operation and shape has a function traced for it.
+    "jvp": (EAGER.under(Differentiate(_tangents, Derivative.TANGENT), Cost(deadline=30), _RECENT),),
+    "grad2": (EAGER.under(Differentiate(_REVERSE_TWICE, Derivative.SECOND), _RECENT),),
+    "threads": (EAGER.under(_THREADED, _DETERMINISTIC, Switches(forced=("threads",)), _RECENT),),
     "function": (_graph("", 400),),
     "xla": (_graph(", jit_compile=True", 200).under(_XLA_BATCH, XLA_SCREEN),),
     # It has no `eager`: the switch cannot be undone, and is there to change what eager mode does.

@@ -1,11 +1,12 @@
 """PyTorch."""
 
 from gatherdiff.adapters.adapter import CUDA, Adapter, also_on_cuda
-from gatherdiff.adapters.torch import cuda
+from gatherdiff.adapters.torch import cuda, further
 from gatherdiff.adapters.torch.compiled import COMPILED_MODES
 from gatherdiff.adapters.torch.contract import CONTRACT
+from gatherdiff.adapters.torch.derivatives import DERIVING_MODES
 from gatherdiff.adapters.torch.models import MODELS
-from gatherdiff.adapters.torch.modes import MODES
+from gatherdiff.adapters.torch.modes import MODES, OF_THE_CPU
 from gatherdiff.adapters.torch.releases import RELEASES
 from gatherdiff.adapters.torch.spellings import SPELLINGS
 
@@ -13,8 +14,12 @@ ADAPTER = Adapter(
     name="torch",
     title="PyTorch",
     releases=RELEASES,
-    modes=also_on_cuda(MODES | COMPILED_MODES, cuda.device(CUDA)),
-    spellings=(cuda.iota(CUDA, only_in=(CUDA,)), *SPELLINGS),
+    modes={
+        **also_on_cuda(MODES | COMPILED_MODES, cuda.device(CUDA)),
+        **DERIVING_MODES,
+        **OF_THE_CPU,
+    },
+    spellings=(cuda.iota(CUDA, only_in=(CUDA,)), *SPELLINGS, *further.SPELLINGS),
     contract=CONTRACT,
     models=MODELS,
     dtypes=dict.fromkeys(("uint16", "uint32", "uint64"), ">=2.3")

@@ -1,8 +1,10 @@
 """How a program is run by `torch.compile` and by `torch.export`."""
 
+import textwrap
 from dataclasses import replace
 
-from gatherdiff.adapters.drivers import Compile, Cost, Requires, Startup
+from gatherdiff.adapters import passing
+from gatherdiff.adapters.drivers import Compile, Cost, Passing, Requires, Startup, Switches
 from gatherdiff.adapters.invocation import Argument, Invocation, listed
 from gatherdiff.adapters.torch import graphs, inductor, modes, screen
 
@@ -13,7 +15,7 @@ def _compile(call: Invocation) -> str:
         # Dynamo remembers the shapes that earlier functions of this name were given.
         "torch._dynamo.reset()",
         f"compiled_ = torch.compile({call.function}, fullgraph=True{dynamic})",
-        *[f"compiled_({call.others})"] * call.warm_up,
+        *screen.earlier_calls(call),
         f"out = compiled_({call.inputs})",
     ]
     return "\n".join(lines)
@@ -29,8 +31,27 @@ def dynamic_shapes(call: Invocation) -> str:
     return f", dynamic_shapes=[{listed(map(_dynamic_axes, call.arguments))}]" * dynamic
 
 
+def _with_named_axes(call: Invocation, otherwise: str) -> str:
+    """Axes of one size get one name. Unlike `AUTO`, a name promises that any size will do."""
+    sizes = sorted({each.shape[axis] for each in call.arguments for axis in each.dynamic})
+    shapes = listed(
+        "{" + listed(f"{axis}: dims_[{each.shape[axis]}]" for axis in each.dynamic) + "}"
+        for each in call.arguments
+    )
+    return (
+        f'dims_ = {{n_: torch.export.Dim(f"n{{n_}}") for n_ in {sizes}}}\n'
+        f"module_ = torch.nn.Module()\nmodule_.forward = {call.function}\ntry:\n"
+        f"    exported_ = torch.export.export(module_, ({call.others},), "
+        f"dynamic_shapes=[{shapes}])\n"
+        "except Exception:  # The program does not keep that promise.\n"
+        f"{textwrap.indent(otherwise, '    ')}\nelse:\n    out = exported_.module()({call.inputs})"
+    )
+
+
 def export(call: Invocation) -> str:
     shapes = dynamic_shapes(call)
+    if shapes and "named_axes" in call.switches:
+        return _with_named_axes(call, export(replace(call, switches=())))
 
     def exported_on(examples: str) -> str:
         exported = f"torch.export.export(module_, ({examples}{',' * bool(examples)}){shapes})"
@@ -53,6 +74,8 @@ _TRACED = modes.EAGER.under(modes.CONSTANTS)
 _COMPILE = Compile(_compile, infers=True, joint=True)
 _INDUCTOR = _TRACED.under(
     _COMPILE,
+    Passing(modes.LAYOUTS | passing.OVERWRITTEN),
+    Switches({"other_dtype": None}),
     graphs.BATCH,
     Startup(tuning=inductor.TRIM_CACHE),
     # The C++ compiler's time counts only on the clock.
@@ -78,7 +101,7 @@ COMPILED_MODES = {
         ),
     ),
     "export": (
-        _EXPORTER.under(Compile(export), Requires(">=2.9")),
+        _EXPORTER.under(Compile(export), Switches({"named_axes": None}), Requires(">=2.9")),
         # Before 2.9, a failed guard cannot be told from another error.
         _EXPORTER.under(Compile(export, warm_up="data"), Requires(">=2.2")),
     ),

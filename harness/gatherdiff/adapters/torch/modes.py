@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from gatherdiff.adapters import lowering
+from gatherdiff.adapters import lowering, passing
 from gatherdiff.adapters.drivers import (
     Compile,
     Constants,
@@ -11,10 +11,12 @@ from gatherdiff.adapters.drivers import (
     Differentiate,
     InPlace,
     Map,
+    Passing,
     Requires,
     Startup,
+    Switches,
 )
-from gatherdiff.adapters.invocation import Argument, Invocation, Writer
+from gatherdiff.adapters.invocation import MAPPING, Argument, Invocation, Writer, listed
 from gatherdiff.adapters.mode import Mode
 from gatherdiff.adapters.torch.variants import SPARSE
 from gatherdiff.numerics import dtypes
@@ -53,18 +55,34 @@ def _backward(call: Invocation) -> str:
     return source + dense * bool(call.variants & SPARSE)
 
 
-def _stacked(argument: Argument) -> Argument:
-    if argument.shared:
+def _stacked(call: Invocation, argument: Argument) -> Argument:
+    if (axis := call.batch_axis(argument)) is None:
         return argument
     other = argument.other + ".detach()" * (argument.floating and argument.other == argument.name)
-    return argument.stacked(f"torch.stack([{other}, {argument.passed}, {other}])")
+    along = f", {axis}" * bool(axis)
+    return argument.stacked(f"torch.stack([{other}, {argument.passed}, {other}]{along})", axis)
 
 
 def _vmap(module: str, forward: Writer, call: Invocation) -> str:
-    axes = tuple(None if each.shared else 0 for each in call.arguments)
-    function = f"{module}.vmap({call.function}{f', {axes}' * (None in axes)})"
-    stacks = tuple(map(_stacked, call.arguments))
+    axes = tuple(map(call.batch_axis, call.arguments))
+    function = f"{module}.vmap({call.function}{f', {axes}' * (set(axes) != {0})})"
+    stacks = tuple(_stacked(call, each) for each in call.arguments)
     return forward(replace(call, function=function, arguments=stacks)) + "\nout = out[1]"
+
+
+def _per_sample(backward: Writer, call: Invocation) -> str:
+    """The backward pass is mapped too, and each member of the batch gets its own gradients."""
+    if "per_sample" not in call.switches:
+        return backward(call)
+    pulled = (
+        f"torch.func.vjp(lambda {call.floating}: {call.function}({call.inputs}), {call.floating})"
+    )
+    axes = (0, *map(call.batch_axis, call.arguments))
+    stacks = listed(_stacked(call, each).passed for each in call.arguments)
+    return (
+        f"mapped_ = torch.vmap(lambda w, {call.inputs}: {pulled}[1](w), {axes})\n"
+        f"grads = [g_[1] for g_ in mapped_(torch.stack([w, w, w]), {stacks})]"
+    )
 
 
 def _fails_to_select(expected: Expected) -> bool:
@@ -106,6 +124,22 @@ AUTOGRAD = (
     Startup(preload=("torch.fx.experimental.symbolic_shapes",)),
 )
 EAGER = WITHOUT_GRADIENTS.under(*AUTOGRAD, InPlace())
+LAYOUTS = passing.layouts("torch", "permute", "torch.cat")
+_DETERMINISTIC = "torch.use_deterministic_algorithms({})"
+SWITCHES = Switches(
+    {
+        # An odd number, so that the shares of the work differ.
+        "threads": ("torch.set_num_threads(3)", "torch.set_num_threads(1)"),
+        "deterministic": (_DETERMINISTIC.format(True), _DETERMINISTIC.format(False)),
+    }
+)
+_PASSED_EAGERLY = EAGER.under(
+    Passing(LAYOUTS | passing.OVERWRITTEN | passing.indices("{x}.numpy()")),
+    SWITCHES,
+    # The deterministic switch imports it.
+    Startup(preload=("torch._inductor.config",)),
+    Requires(">=2"),
+)
 CONSTANTS = Constants(_constant)
 
 # TorchScript names a function after its module.
@@ -123,14 +157,15 @@ TRACE = Compile(
 )
 
 MODES = {
-    "eager": (EAGER,),
+    "eager": (_PASSED_EAGERLY, EAGER),
     "script": (_TORCHSCRIPT.under(_SCRIPT, CONSTANTS, Requires(native="torch.jit.script")),),
     "trace": (_TORCHSCRIPT.under(TRACE, Requires(native="torch.jit.trace")),),
     "vmap": (
-        EAGER.under(Map(partial(_vmap, "torch")), Requires(">=2")),
+        EAGER.under(Map(partial(_vmap, "torch"), _per_sample), Switches(MAPPING), Requires(">=2")),
         # The one release that has functorch built in, and no `torch.vmap` on top of it.
         replace(EAGER, imports="import functorch\nimport torch").under(
             Map(partial(_vmap, "functorch")), Requires("==1.13.*")
         ),
     ),
 }
+OF_THE_CPU = {"threads": (_PASSED_EAGERLY.under(Switches(forced=("threads",))),)}

@@ -3,7 +3,7 @@
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.batch import Batch, never_raises
 from gatherdiff.adapters.contract import Promise
-from gatherdiff.adapters.invocation import Invocation
+from gatherdiff.adapters.invocation import Invocation, listed
 from gatherdiff.adapters.screen import Screen
 from gatherdiff.adapters.torch import forms, graphs, modes
 
@@ -128,11 +128,21 @@ def batch_(members):
 """
 
 
+def earlier_calls(call: Invocation) -> list[str]:
+    """Of `compiled_`. Each leaves code behind that only a guard keeps from the judged call."""
+    lines = [f"compiled_({call.others})"] * call.warm_up
+    if "other_dtype" in call.switches and call.floating:
+        other = {"float64": ".float()"}
+        cast = (it.other + other.get(it.dtype, ".double()") * it.floating for it in call.arguments)
+        lines.append(f"try:\n    compiled_({listed(cast)})\nexcept Exception:\n    pass")
+    return lines
+
+
 def _forward(call: Invocation) -> str:
     dynamic = any(each.dynamic for each in call.arguments)
     lines = [
         f'compiled_ = screened_({call.function}, {{"": forms_}}, dynamic={dynamic})',
-        *[f"compiled_({call.others})"] * call.warm_up,
+        *earlier_calls(call),
         f"out = compiled_({call.inputs})",
     ]
     return "\n".join(lines)

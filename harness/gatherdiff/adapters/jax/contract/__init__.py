@@ -3,6 +3,7 @@
 from gatherdiff.adapters.jax.contract import (
     arguments,
     dtypes,
+    further,
     gradients,
     lax,
     ranges,
@@ -19,6 +20,7 @@ CONTRACT = (
     *gradients.RULES,
     *lax.RULES,
     *ranges.RULES,
+    *further.RULES,
     *dtypes.RULES,
     *gradients.ANSWERS,
 )

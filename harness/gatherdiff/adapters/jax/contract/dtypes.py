@@ -15,8 +15,11 @@ from gatherdiff.oracle.steps import Step
 
 _READS = ("getitem", "gather", "take", "take_along_axis", "gather_nd", "masked_select")
 _WRITES = ("setitem", "at", "put", "put_along_axis", "masked_scatter")
-_PROMOTING = (*OPERATORS, "where", "masked_fill", "concat")
-_MOVING = (*REARRANGING, "zeros_like", "full_like")
+_PROMOTING = (*OPERATORS, "where", "masked_fill", "concat", "stack", "maximum", "minimum")
+_MOVING = (
+    *(*REARRANGING, "zeros_like", "full_like", "sort", "topk", "clip", "cumsum", "tril", "triu"),
+    *("repeat", "tile", "pad", "diagonal", "narrow", "split", "invert"),
+)
 
 
 def _on_arrays(step: Step) -> bool:

@@ -84,7 +84,7 @@ def as_array(value: Any, beside: Array | None = None) -> Array:
 
 def operands(step: Step) -> tuple[Any, ...]:
     """The arguments that are promoted together."""
-    if step.op == "concat":
+    if "arrays" in step.arguments:
         return tuple(step.arrays)
     if "a" in step.arguments:
         return step.a, step.b

@@ -2,6 +2,7 @@
 
 from gatherdiff.adapters.paddle.contract import (
     arguments,
+    further,
     graphs,
     kernels,
     keys,
@@ -27,6 +28,7 @@ CONTRACT = (
     *ranges.MODELS,
     *promotion.MODELS,
     *writes.MODELS,
+    *further.RULES,
     *promotion.ANSWERS,
     *shapes.ANSWERS,
     *keys.ANSWERS,

@@ -41,5 +41,9 @@ def api(name: str) -> str:
     return _ELSEWHERE.get(name, f"{_DOCS}/api/paddle/{name.replace('.', '/')}_en.html")
 
 
+def python(module: str) -> str:
+    return f"https://github.com/PaddlePaddle/Paddle/blob/v3.3.1/python/paddle/{module}.py"
+
+
 def layer(name: str) -> str:
     return f"{_IN_CHINESE}/2.4/api/paddle/fluid/layers/{name}_cn.html"

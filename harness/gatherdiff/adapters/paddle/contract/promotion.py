@@ -113,7 +113,7 @@ FIRST = Rule(
 RESTRICTIONS = (
     Rule(
         title="Tensors of two dtypes combine only if both are floating, or one is complex.",
-        on=(*OPERATORS, "where", "setitem"),
+        on=(*OPERATORS, "where", "setitem", "maximum", "minimum"),
         decide=lambda step: _refused(*_operands(step)),
         link=links.PROMOTION,
         example='x = arange((2,), "float32")\ny = arange((2,), "int64")\nout = where(y > 0, x, y)',

@@ -3,6 +3,7 @@
 from gatherdiff.adapters.tensorflow.contract import (
     behavior,
     dtypes,
+    further,
     keys,
     literals,
     ranges,
@@ -23,5 +24,6 @@ CONTRACT = (
     *ranks.RULES,
     *literals.RULES,
     *dtypes.RULES,
+    *further.RULES,
     *shapes.RULES,
 )

@@ -35,7 +35,7 @@ def _odd_index_dtype(step: Step) -> bool:
 
 
 def _value_dtypes(step: Step) -> set[str]:
-    values = step.get("arrays") or map(step.get, ("x", "v", "a", "b"))
+    values = step.get("arrays") or map(step.get, ("x", "v", "a", "b", "update"))
     return {each.dtype for each in values if isinstance(each, Array)}
 
 
@@ -111,7 +111,7 @@ RULES = (
     ),
     Rule(
         title="A function never promotes or casts: the tensors that it joins must have one dtype.",
-        on=JOINING,
+        on=(*JOINING, "diagonal_scatter"),
         decide=_mixes_dtypes,
         link=f"{API}/concat",
         example=_MIXED + "out = concat([x, y], 0)",

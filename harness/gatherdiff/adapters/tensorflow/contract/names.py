@@ -1,9 +1,8 @@
 """The pages and the groups of spellings that rules name."""
 
-from gatherdiff.adapters.conditions import ARITHMETIC
 from gatherdiff.adapters.tensorflow.modes import GRAPHS
 from gatherdiff.adapters.tensorflow.spellings import SEGMENTS
-from gatherdiff.operations.operators import COMPARISONS
+from gatherdiff.operations import operators
 
 API = "https://www.tensorflow.org/api_docs/python/tf"
 SOURCE = "https://github.com/tensorflow/tensorflow/blob"
@@ -22,6 +21,17 @@ UNSORTED = tuple(f"put/unsorted_segment_{each}" for each in SEGMENTS.values())
 SORTED = tuple(f"put/segment_{each}" for each in SEGMENTS.values())
 BY_INDEX = ("take/gather", "take/embedding_lookup", "take/sparse_read", "put_along_axis")
 BY_COORDINATES = ("gather_nd", "scatter_nd")
-OPERATORS = (*ARITHMETIC, *COMPARISONS)
+OPERATORS = tuple(operators.OPERATORS)
 # Each of these wants one dtype for all of the values that it combines.
-JOINING = (*SLICE_WRITES, "put", "put_along_axis", "scatter_nd", "masked_fill", "where", "concat")
+JOINING = (
+    *SLICE_WRITES,
+    "put",
+    "put_along_axis",
+    "scatter_nd",
+    "masked_fill",
+    "where",
+    "concat",
+    "stack",
+    "maximum",
+    "minimum",
+)

@@ -6,6 +6,7 @@ A range such as `<2.13` ends at the first release that was seen not to need the 
 from gatherdiff.adapters.torch.contract import (
     compiled,
     dtypes,
+    further,
     gradients,
     kernels,
     keys,
@@ -26,6 +27,7 @@ CONTRACT = (
     *keys.READINGS,
     *compiled.RULES,
     *keys.REFUSALS,
+    *further.RULES,
     *kernels.RULES,
     *dtypes.RULES,
     *gradients.RULES,

@@ -3,6 +3,7 @@
 import math
 
 from gatherdiff.adapters import conditions
+from gatherdiff.adapters.conditions import differentiated
 from gatherdiff.adapters.contract import Basis, Rule, Ruling
 from gatherdiff.adapters.torch.contract.sources import docs, issue
 from gatherdiff.numerics.arithmetic import shape_of
@@ -10,10 +11,6 @@ from gatherdiff.numerics.arrays import Array, reweighted
 from gatherdiff.oracle.steps import Step
 
 _VECTOR = 'x = arange((3,), "float32")\ni = array([0, 2], "int64")\n'
-
-
-def differentiated(step: Step) -> bool:
-    return any(array.tracked for array in conditions.arrays(step))
 
 
 def _reducing(step: Step) -> Ruling | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.conditions import ORDERINGS
 from gatherdiff.adapters.contract import Basis, Rule, Ruling
+from gatherdiff.adapters.further import EXTREMES
 from gatherdiff.adapters.torch.contract.keys import is_advanced
 from gatherdiff.adapters.torch.contract.promotion import dtype_of, operands, result_type
 from gatherdiff.adapters.torch.contract.sources import PROMOTION, docs
@@ -14,11 +15,11 @@ from gatherdiff.oracle.steps import Step
 
 WIDE_UNSIGNED = ("uint16", "uint32", "uint64")
 # Where the error `"kernel" not implemented for 'dtype'` is raised, and the usual gaps are named.
-_DISPATCH = (
+DISPATCH = (
     "https://github.com/pytorch/pytorch/blob/011f686af0fb770d5ebe655714e27f142d05033d"
     "/aten/src/ATen/Dispatch.h"
 )
-_COMBINING = (*OPERATORS, "where", "concat")
+_COMBINING = (*OPERATORS, *EXTREMES, "where", "concat", "stack")
 
 
 def _computes_in(*names: str) -> Callable[[Step], bool]:
@@ -92,7 +93,7 @@ RULES = (
             (step.op in COMPARISONS or step.reduce in ("min", "max"))
             and _computes_in(*dtypes.COMPLEX)(step)
         ),
-        link=_DISPATCH,
+        link=DISPATCH,
         basis=Basis.REFUSAL,
         example=_example("complex64", "x < 1"),
         lacks=True,
@@ -103,7 +104,7 @@ RULES = (
         decide=lambda step: (
             (step.op != "setitem" or step.operator is not None) and _computes_in("float16")(step)
         ),
-        link=_DISPATCH,
+        link=DISPATCH,
         basis=Basis.REFUSAL,
         example=_example("float16", "x + 1"),
         versions="<1.6",
@@ -113,7 +114,7 @@ RULES = (
         title="Complex numbers are not implemented in arithmetic.",
         on=tuple(OPERATORS),
         decide=_computes_in(*dtypes.COMPLEX),
-        link=_DISPATCH,
+        link=DISPATCH,
         basis=Basis.REFUSAL,
         example=_example("float32", "x + 1j"),
         versions="<1.6",
@@ -124,7 +125,7 @@ RULES = (
         "16-bit floats and complex numbers.",
         on=("put/index_fill", "flip", "where", *conditions.MASKED),
         decide=_computes_in(*dtypes.HALF, *dtypes.COMPLEX),
-        link=_DISPATCH,
+        link=DISPATCH,
         basis=Basis.REFUSAL,
         example=_example("float16", "flip(x, 0)"),
         versions="<1.8",
@@ -134,7 +135,7 @@ RULES = (
         title="`where` is not implemented for bools.",
         on=("where",),
         decide=_computes_in("bool"),
-        link=_DISPATCH,
+        link=DISPATCH,
         basis=Basis.REFUSAL,
         example=_example("bool", "where(x, x, x)"),
         versions="<1.8",
@@ -152,7 +153,7 @@ RULES = (
             "put/index_add",
         ),
         decide=_computes_in(*dtypes.HALF, *dtypes.COMPLEX),
-        link=_DISPATCH,
+        link=DISPATCH,
         basis=Basis.REFUSAL,
         example=_example("float16", "take(x, i)"),
         versions="<1.10",
@@ -162,7 +163,7 @@ RULES = (
         title="`index_add` is not implemented for vectors of bools.",
         on=("put/index_add",),
         decide=lambda step: step.x.dtype == "bool" and step.x.ndim < 2,
-        link=_DISPATCH,
+        link=DISPATCH,
         basis=Basis.REFUSAL,
         example=_example("bool", 'put(x, i, x, 0, reduce="add")'),
         versions="<1.10",
@@ -172,7 +173,7 @@ RULES = (
         title="`gather` and the `scatter` functions are not implemented for bfloat16.",
         on=("gather", "scatter"),
         decide=_computes_in("bfloat16"),
-        link=_DISPATCH,
+        link=DISPATCH,
         basis=Basis.REFUSAL,
         example=_example("bfloat16", "gather(x, 0, i)"),
         versions="<1.10",
@@ -182,7 +183,7 @@ RULES = (
         title="The gradient of a 16-bit float may need a kernel that is missing.",
         on=(*conditions.SUBSCRIPT, "take", "put", "masked_fill", "broadcast_to", *_COMBINING),
         decide=_half_gradient,
-        link=_DISPATCH,
+        link=DISPATCH,
         basis=Basis.REFUSAL,
         example=_example("float16", "broadcast_to(x, (2, 2))"),
         versions="<1.10",

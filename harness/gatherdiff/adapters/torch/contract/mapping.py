@@ -11,7 +11,9 @@ from gatherdiff.numerics.keys import as_tuple
 from gatherdiff.oracle.steps import Step
 
 _IN_PLACE = tuple(
-    dict.fromkeys(each.name for each in SPELLINGS if each.in_place or each.variant == "_")
+    dict.fromkeys(
+        each.name for each in SPELLINGS if each.in_place or each.variant in ("_", ":view")
+    )
 )
 
 

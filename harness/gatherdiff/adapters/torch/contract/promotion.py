@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from gatherdiff.adapters import conditions
+from gatherdiff.adapters import further
 from gatherdiff.adapters.contract import Basis, Rule, Ruling
 from gatherdiff.adapters.torch.contract.sources import PROMOTION, docs, issue, pull
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arithmetic import cast, promoted
 from gatherdiff.numerics.arrays import Array
-from gatherdiff.operations.operators import COMPARISONS
+from gatherdiff.operations.operators import COMPARISONS, OPERATORS
 from gatherdiff.oracle.steps import Step
 
 _CATEGORIES = (("bool",), dtypes.INTEGER, dtypes.FLOATING, dtypes.COMPLEX)
 _CATEGORY = {dtype: rank for rank, names in enumerate(_CATEGORIES) for dtype in names}
 _SCALARS = {bool: "bool", int: "int64", float: "float32", complex: "complex64"}
-_OPERATORS = (*conditions.ARITHMETIC, *COMPARISONS)
+_OPERATORS = (*OPERATORS, *further.EXTREMES)
 
 
 def operands(step: Step) -> tuple[Any, ...]:
     """The arrays and numbers that a step combines. Empty where Python alone computes it."""
-    if step.op == "concat":
+    if "arrays" in step.arguments:
         return tuple(step.arrays)
     if step.op == "setitem":
         return (step.x, step.v) if step.operator and not isinstance(step.v, list) else ()
@@ -72,7 +72,7 @@ def _promotes(step: Step) -> Step | None:
     if dtype == promoted(*values):
         return None
     converted = tuple(_converted(value, dtype) for value in values)
-    if step.op == "concat":
+    if "arrays" in step.arguments:
         return step.but(arrays=converted)
     return step.but(a=converted[0], b=converted[1])
 
@@ -198,7 +198,7 @@ RULES = (
     Rule(
         title="Integers never widen a float, a Python float is float32, "
         "and a tensor with no axes counts only if it is of a higher category.",
-        on=(*_OPERATORS, "where", "concat"),
+        on=(*_OPERATORS, "where", "concat", "stack"),
         decide=_promotes,
         link=PROMOTION,
         example=_PAIR + "out = x + n",

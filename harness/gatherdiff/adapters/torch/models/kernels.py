@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from gatherdiff.adapters import conditions, untouched
+from gatherdiff.adapters.conditions import differentiated
 from gatherdiff.adapters.contract import Decision, Ruling
-from gatherdiff.adapters.torch.contract.gradients import differentiated
 from gatherdiff.numerics.arrays import Array, reweighted
 from gatherdiff.numerics.keys import as_tuple, index_data
 from gatherdiff.oracle.steps import Step

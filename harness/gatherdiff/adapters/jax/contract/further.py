@@ -1,0 +1,79 @@
+"""Where the makers and the moves depart from the language."""
+
+from functools import partial
+
+import numpy as np
+
+from gatherdiff.adapters import conditions, further
+from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.jax.contract import links
+from gatherdiff.numerics import dtypes
+from gatherdiff.numerics.arrays import Array
+from gatherdiff.numerics.positions import axis_of, integers, signed
+from gatherdiff.oracle.steps import Step
+
+_rule = partial(Rule, versions=">=0.4.30")
+_VECTOR = 'x = arange((3,), "float32")\n'
+
+
+def _clamped(step: Step) -> Step | None:
+    axis, start = axis_of(step.axis, step.x.ndim), signed(integers(step.start))
+    if (
+        start.ndim
+        or conditions.is_valid(step)
+        or (step.op != "narrow" and step.update.ndim != step.x.ndim)
+    ):
+        return None
+    size, length = (
+        step.x.shape[axis],
+        step.length if step.op == "narrow" else step.update.shape[axis],
+    )
+    return step.but(start=max(min(int(start) + size * (int(start) < 0), size - length), 0))
+
+
+def _from_zero(step: Step) -> Step | None:
+    negative = step.x.dtype in dtypes.SIGNED and (step.x.data < 0).any()
+    return step.but(x=Array(np.maximum(step.x.data, 0))) if negative else None
+
+
+def _negative_count(step: Step) -> bool:
+    return isinstance(step.repeats, Array) and bool((step.repeats.wide().real < 0).any())
+
+
+RULES = (
+    _rule(
+        title="A dynamic slice that would leave its axis is moved until it fits.",
+        on=("narrow", "narrow_scatter"),
+        decide=_clamped,
+        link=links.page("lax.dynamic_slice"),
+        example=_VECTOR + "out = narrow(x, 0, 2, 2)",
+    ),
+    _rule(
+        title="`bincount` counts a negative label as 0.",
+        on=("bincount",),
+        decide=_from_zero,
+        link=links.page("numpy.bincount"),
+        example='x = array([-1, 1], "int64")\nout = bincount(x)',
+    ),
+    _rule(
+        title="`one_hot` gives zeros for a label that is no class.",
+        on=("one_hot",),
+        decide=further.zeros_for_strays,
+        link=links.page("nn.one_hot"),
+        example='x = array([-1, 2], "int64")\nout = one_hot(x, 2)',
+    ),
+    _rule(
+        title="The positions that `top_k` and `searchsorted` give are int32.",
+        on=("argtopk", "searchsorted"),
+        decide=further.gives("int32"),
+        link=links.page("numpy.searchsorted"),
+        example=_VECTOR + "out = searchsorted(x, x)",
+    ),
+    _rule(
+        title="A running total keeps the dtype of its integers, so a narrow one can overflow.",
+        on=("cumsum",),
+        decide=conditions.sum_keeps(*(name for name in dtypes.INTEGER if not name.endswith("64"))),
+        link=links.page("numpy.cumsum"),
+        example='x = array([100, 100], "int8")\nout = cumsum(x, 0)',
+    ),
+)

@@ -1,0 +1,112 @@
+"""Where the makers and the moves depart from the language, and what a `passed` line changes."""
+
+from functools import partial
+
+from gatherdiff.adapters import conditions, further
+from gatherdiff.adapters.contract import Basis, Rule, Ruling
+from gatherdiff.adapters.torch.contract.kernels import DISPATCH, WIDE_UNSIGNED
+from gatherdiff.adapters.torch.contract.sources import docs, issue, source
+from gatherdiff.language.tree import LAYOUTS
+from gatherdiff.numerics import dtypes
+from gatherdiff.numerics.arithmetic import cast
+from gatherdiff.operations.operators import DIVISIONS
+from gatherdiff.operations.registry import OPERATIONS
+from gatherdiff.oracle.steps import Step
+
+_rule = partial(Rule, versions=">=2")
+_lacking = partial(further.lacking, link=DISPATCH, versions=">=2")
+_VECTOR = 'x = arange((3,), "float32")\n'
+
+
+def _unusual_integers(step: Step) -> bool:
+    names = ("x",) if step.op == "one_hot" else ("ids", "offsets", "repeats", "lengths", "labels")
+    usual = ("int64",) if step.op in ("one_hot", "nll_loss") else ("int32", "int64")
+    return any(getattr(step.get(name), "dtype", "int64") not in usual for name in names)
+
+
+def _pads_too_far(step: Step) -> bool:
+    return step.style in ("reflect", "wrap") and further.pads_past(step.style == "reflect")(step)
+
+
+def _of_another_width(step: Step) -> bool:
+    plain = step.x.in_c_order and step.x.size and step.x.passed.isdisjoint(LAYOUTS)
+    return dtypes.NUMPY[step.dtype].itemsize != step.x.data.itemsize and not plain
+
+
+def _was_overwritten(step: Step) -> Ruling | None:
+    return Ruling.BACKWARD_MAY_RAISE if conditions.passed(step, "overwritten") else None
+
+
+RULES = (
+    _lacking(
+        (
+            *("topk", "argtopk", "argmax", "argmin", *further.EXTREMES, "clip", "nonzero"),
+            *("searchsorted", "tril", "triu", *DIVISIONS, "invert", "bincount", "pad", "repeat"),
+        ),
+        WIDE_UNSIGNED,
+        "tril(x)",
+        versions=">=2.3",
+    ),
+    _lacking(
+        ("topk", "argtopk", "argmax/argmax", "argmin/argmin", "searchsorted"),
+        ["bool"],
+        "topk(x, 1)",
+    ),
+    _rule(
+        title="Labels must be int64. Ids, offsets, counts and lengths may be int32 too.",
+        on=("one_hot", "nll_loss", "embedding", "embedding_bag", "repeat", "segment_reduce"),
+        decide=_unusual_integers,
+        link=docs("nn.functional.one_hot"),
+        example='x = array([1], "int8")\nout = one_hot(x, 2)',
+        lacks=True,
+    ),
+    _rule(
+        title="Bools are not padded by reflection, or with their edge.",
+        on=("pad",),
+        decide=lambda step: step.x.dtype == "bool" and step.style in ("reflect", "edge"),
+        link=DISPATCH,
+        basis=Basis.REFUSAL,
+        example='x = zeros((1, 2), "bool")\nout = pad(x, (0, 1), (0, 1), style="edge")',
+        lacks=True,
+    ),
+    _rule(
+        title="A reflection must be shorter than its axis, and circular padding no longer.",
+        on=("pad",),
+        decide=_pads_too_far,
+        link=source("torch/nn/modules/padding.py"),
+        basis=Basis.REFUSAL,
+        example='x = zeros((1, 2), "float32")\nout = pad(x, (0, 2), (0, 0), style="reflect")',
+        lacks=True,
+    ),
+    _rule(
+        title="A view under a dtype of another width needs strides that suit it.",
+        on=("bitcast",),
+        decide=_of_another_width,
+        link=docs("Tensor.view"),
+        example=_VECTOR + 'out = bitcast(x[::2], "int16")',
+    ),
+    _rule(
+        title="The running total of unsigned integers is int64.",
+        on=("cumsum",),
+        decide=lambda step: step.x.dtype in dtypes.UNSIGNED and step.but(x=cast(step.x, "int64")),
+        link=issue(82159),
+        basis=Basis.MAINTAINER,
+        example='x = arange((3,), "uint8")\nout = cumsum(x, 0)',
+    ),
+    _rule(
+        title="Under the deterministic switch, a `put_` that replaces is refused.",
+        on=("put/put", "put/put_"),
+        decide=lambda step: step.reduce is None and conditions.passed(step, "deterministic"),
+        link=docs("use_deterministic_algorithms"),
+        example=_VECTOR + 'out = put(x, iota(3), x)\nswitch("deterministic")',
+        modes=("eager",),
+        lacks=True,
+    ),
+    _rule(
+        title="The backward pass raises if a tensor that was kept for it has been written to.",
+        on=tuple(OPERATIONS),
+        decide=_was_overwritten,
+        link="https://docs.pytorch.org/docs/stable/notes/autograd.html",
+        example=_VECTOR + 'out = x * x\npassed(x="overwritten")',
+    ),
+)
