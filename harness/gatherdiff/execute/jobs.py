@@ -174,12 +174,14 @@ class Job:
     def outcome(self, reply: Message) -> Outcome:
         if "fault" in reply:
             return Outcome(error=reply["fault"])
-        expected, grads = self.expected.under(self.build.mode.derivative), None
+        inputs, grads = self.expected.inputs, None
         if "grads" in reply:
+            tangents = self.build.mode.derivative is Derivative.TANGENT
+            shapes = {
+                name: reply["output"][1] if tangents else inputs[name].shape for name in inputs
+            }
             grads = {
-                name: np.zeros(expected.shaped_like(name).shape)
-                if packed is None
-                else unpack(packed)
+                name: np.zeros(shapes[name]) if packed is None else unpack(packed)
                 for name, packed in zip(self.floating, reply["grads"], strict=True)
             }
         mutated, parameters = reply.get("mutated", ()), self.lowered.parameters

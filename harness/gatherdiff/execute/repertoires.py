@@ -53,7 +53,8 @@ class _OfBuild(Repertoire):
         return [it.name for it in self._fitting(step) if not it.on_request]
 
     def on_request(self, step: Step) -> list[str]:
-        return [it.via for it in self._fitting(step) if it.on_request]
+        dear = (each for each in self._fitting(step) if each.on_request)
+        return [each.via for each in dear if not refuses(each, step, self._build.rules)]
 
     def _fitting(self, step: Step) -> list[Spelling]:
         return [it for it in self._build.spellings.get(step.op, ()) if it.fits(step)]

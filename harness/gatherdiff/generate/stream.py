@@ -36,7 +36,7 @@ _SYMBOLIC, _MUTANT = 20, 6
 # Of the rest, one in this many has makers and moves, and one in this many is passed in other forms.
 _WIDER, _PASSED = 4, 5
 # One in this many is large enough for several threads, and one in this many where those are forced.
-_LARGE, _LARGE_IF_FORCED = 497, 7
+_LARGE, _LARGE_IF_FORCED = 199, 7
 # A `strict` program keeps to the contract, and an `any` one to NumPy's rules.
 _TEMPERS = {"strict": 54, "any": 30, "pushed": 16}
 _TEMPERS_IF_COMPILED = {"strict": 68, "any": 16, "pushed": 16}

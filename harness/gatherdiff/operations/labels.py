@@ -74,8 +74,8 @@ def _draw_nll_loss(draw: Choices, x: Array) -> Draft | None:
 
 def bincount(x: Array, weights: Array | None, minlength: int) -> Array:
     require(x.ndim == 1, "the labels must have one axis", Flaw.RANK)
-    if x.dtype == "bool":
-        raise Undetermined("frameworks differ on whether bools are labels")
+    if x.dtype == "bool" or (x.inexact and not x.size):
+        raise Undetermined("frameworks differ on whether these are labels")
     require(minlength >= 0, "the length is negative")
     data = counted_from_zero(x, 2**62)
     (count,) = allocatable([max(int(data.max(initial=-1)) + 1, minlength)])

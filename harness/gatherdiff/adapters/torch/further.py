@@ -27,9 +27,9 @@ def _pad(site: Site) -> str:
     """The widths of the last axis come first."""
     step = site.step
     if step.style == "constant":
-        return (
-            f"{_F}.pad({{x}}, {[n for pair in widths(step)[::-1] for n in pair]}, value={{fill}})"
-        )
+        # TorchScript takes only a float.
+        fill = "float({fill})" if isinstance(step.fill, int) else "{fill}"
+        return f"{_F}.pad({{x}}, {[n for pair in widths(step)[::-1] for n in pair]}, value={fill})"
     pairs = widths(step)[::-1][: last_padded(step, (1, 2))]
     return f'{_F}.pad({{x}}, {[n for pair in pairs for n in pair]}, "{_STYLES[step.style]}")'
 

@@ -7,6 +7,7 @@ from gatherdiff.adapters.jax.contract import (
     gradients,
     lax,
     ranges,
+    refs,
     shapes,
     tracing,
 )
@@ -16,6 +17,7 @@ from gatherdiff.adapters.jax.contract import (
 CONTRACT = (
     *tracing.RULES,
     *arguments.RULES,
+    *refs.RULES,
     *shapes.RULES,
     *gradients.RULES,
     *lax.RULES,

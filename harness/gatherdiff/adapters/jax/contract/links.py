@@ -12,5 +12,6 @@ SHARP_BITS = "https://docs.jax.dev/en/latest/notebooks/Common_Gotchas_in_JAX.htm
 
 _SOURCE = "https://github.com/jax-ml/jax/blob/jax-v0.10.2/jax/_src"
 INDEXING_SOURCE = f"{_SOURCE}/numpy/indexing.py"
+REFS_SOURCE = f"{_SOURCE}/state/primitives.py"
 SCATTER_SOURCE = f"{_SOURCE}/ops/scatter.py"
 SLICING_SOURCE = f"{_SOURCE}/lax/slicing.py"

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from gatherdiff.adapters import further
-from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.contract import Basis, Rule
 from gatherdiff.adapters.paddle.contract.links import python
 from gatherdiff.adapters.paddle.limited import HALF, NARROW
 from gatherdiff.numerics.arithmetic import cast, where

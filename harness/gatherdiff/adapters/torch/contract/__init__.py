@@ -5,6 +5,7 @@ A range such as `<2.13` ends at the first release that was seen not to need the 
 
 from gatherdiff.adapters.torch.contract import (
     compiled,
+    derivatives,
     dtypes,
     further,
     gradients,
@@ -27,6 +28,7 @@ CONTRACT = (
     *keys.READINGS,
     *compiled.RULES,
     *keys.REFUSALS,
+    *derivatives.RULES,
     *further.RULES,
     *kernels.RULES,
     *dtypes.RULES,

@@ -3,8 +3,9 @@
 from typing import Any
 
 from gatherdiff.adapters import conditions
-from gatherdiff.adapters.contract import Rule
-from gatherdiff.adapters.torch.contract.sources import VMAP_LIMITS
+from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.further import UNIQUE
+from gatherdiff.adapters.torch.contract.sources import PROMOTION, VMAP_LIMITS
 from gatherdiff.adapters.torch.spellings import SPELLINGS
 from gatherdiff.numerics.arrays import Array, Arrival
 from gatherdiff.numerics.keys import as_tuple
@@ -36,6 +37,15 @@ def _writes_batch_into_one(step: Step) -> bool:
     return not is_mapped(step.x) and any(map(is_mapped, conditions.arrays(step)))
 
 
+def _sets_a_shape(step: Step) -> bool:
+    return is_mapped(step.get({"narrow": "start", "repeat": "repeats"}.get(step.op, "x")))
+
+
+def _branches_on_factors(step: Step) -> Ruling | None:
+    mapped = step.reduce == "mul" and conditions.passed(step, "per_sample")
+    return Ruling.BACKWARD_MAY_RAISE if mapped else None
+
+
 _VECTOR = 'x = arange((3,), "float32")\n'
 
 RULES = (
@@ -54,6 +64,33 @@ RULES = (
         decide=_mapped_bound,
         link=VMAP_LIMITS,
         example=_VECTOR + 'n = array(1, "int64")\nout = x[n:]',
+        modes=("vmap",),
+        lacks=True,
+    ),
+    Rule(
+        title="An array whose values set a shape cannot be mapped, and nor can a start.",
+        on=("nonzero", *UNIQUE, "narrow", "repeat", "bincount"),
+        decide=_sets_a_shape,
+        link=VMAP_LIMITS,
+        example=_VECTOR + "out = nonzero(x)",
+        modes=("vmap",),
+        lacks=True,
+    ),
+    Rule(
+        title="The gradient of a product branches on its factors, so it cannot be mapped.",
+        on=("put/index_reduce", "scatter/scatter_reduce"),
+        decide=_branches_on_factors,
+        link=VMAP_LIMITS,
+        example=_VECTOR + 'out = put(x, iota(3), x, 0, "mul")\nswitch("per_sample")',
+        modes=("vmap",),
+        lacks=True,
+    ),
+    Rule(
+        title="`slice_scatter` is mapped as a `scatter`, which lacks uint16, uint32 and uint64.",
+        on=("narrow_scatter",),
+        decide=lambda step: step.x.dtype in ("uint16", "uint32", "uint64"),
+        link=PROMOTION,
+        example='x = arange((2,), "uint32")\nout = narrow_scatter(x, x, 0, 0)',
         modes=("vmap",),
         lacks=True,
     ),
