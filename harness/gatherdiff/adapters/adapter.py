@@ -22,7 +22,7 @@ __all__ = ["CUDA", "Adapter", "Build", "Mode", "also_on_cuda", "covers"]
 # The last part of the name of a mode that runs on a GPU, as in `jit+cuda`.
 CUDA = "cuda"
 
-_EAGER = frozenset(("jvp", "grad2", "threads", "sharded"))
+_EAGER = frozenset(("jvp", "grad2", "threads", "sharded", "huge"))
 
 # By name, the mode for each range of releases.
 Modes = Mapping[str, tuple[Mode, ...]]

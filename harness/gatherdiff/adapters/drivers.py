@@ -175,6 +175,12 @@ class Requires:
     native: str = ""
     """A name that the build must have, where a release may drop the whole mode."""
 
+    memory: int = 0
+    """The bytes that must be free for each worker. Its cap is at least this."""
+
+    dtypes: tuple[str, ...] = ()
+    """If only arrays of some dtypes can be spelt, those. The generator aims at them."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Cost:

@@ -7,6 +7,8 @@ import numpy as np
 
 from gatherdiff.adapters.contract import Basis, Rule, Ruling
 from gatherdiff.adapters.spellings import Spelling
+from gatherdiff.language.tree import LAYOUTS
+from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arithmetic import cast, promoted
 from gatherdiff.numerics.arrays import Array, Invalid, Undetermined, allocatable, definite
 from gatherdiff.oracle.interpreter import is_array
@@ -93,11 +95,17 @@ def gives(dtype: str) -> Callable[[Step], Array]:
 
 def zeros_for_strays(step: Step) -> Array | None:
     """A `one_hot` that compares each label with each class, and checks nothing."""
-    if step.classes < 0 or step.x.inexact or answer(step):
+    if step.classes < 1 or step.x.inexact or answer(step):
         return None
     return Array(
         (definite(step.x)[..., None] == np.arange(*allocatable([step.classes]))).astype("int64")
     )
+
+
+def of_another_width(step: Step) -> bool:
+    """A `bitcast` that resizes the last axis, of an array that may not be in C order."""
+    plain = step.x.in_c_order and step.x.size and step.x.passed.isdisjoint(LAYOUTS)
+    return dtypes.NUMPY[step.dtype].itemsize != step.x.data.itemsize and not plain
 
 
 def dtype_of(step: Step) -> str:
@@ -109,7 +117,7 @@ def dtype_of(step: Step) -> str:
 
 def lacking(
     on: tuple[str, ...],
-    dtypes: Collection[str],
+    lacked: Collection[str],
     use: str,
     link: str,
     backward: bool = False,
@@ -118,14 +126,26 @@ def lacking(
     """For functions that say that they have no kernel for some dtypes. `use` is of a 2 x 2 `x`."""
     names = ", ".join(f"`{name}`" for name in dict.fromkeys(each.rpartition("/")[2] for each in on))
     ruling = Ruling.BACKWARD_MAY_RAISE if backward else Ruling.MAY_RAISE
-    lacked = "gradient" if backward else "kernel"
+    what = "gradient" if backward else "kernel"
     return Rule(
-        title=f"There is no {lacked} in {', '.join(dtypes)} for {names}.",
+        title=f"There is no {what} in {', '.join(lacked)} for {names}.",
         on=on,
-        decide=lambda step: ruling if dtype_of(step) in dtypes else None,
+        decide=lambda step: ruling if dtype_of(step) in lacked else None,
         link=link,
         basis=Basis.REFUSAL,
-        example=f'x = zeros((2, 2), "{next(iter(dtypes))}")\nout = {use}',
+        example=f'x = zeros((2, 2), "{next(iter(lacked))}")\nout = {use}',
         lacks=True,
         **options,  # type: ignore[arg-type]
+    )
+
+
+def no_minlength(link: str, versions: str) -> Rule:
+    return Rule(
+        title="A `minlength` below zero asks for nothing.",
+        on=("bincount",),
+        decide=lambda step: step.minlength < 0 and step.but(minlength=0),
+        link=link,
+        example='x = array([1], "int64")\nout = bincount(x, minlength=-1)',
+        versions=versions,
+        promised=False,
     )

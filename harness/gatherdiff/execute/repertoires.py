@@ -47,7 +47,7 @@ class _OfBuild(Repertoire):
         self.compiles = bool(mode.cost.slow or mode.find(Compile) or mode.find(Convert))
         self.callings = mode.has_callings
         self.forms, self.switches = tuple(mode.passing.forms), tuple(mode.switches.offered)
-        self.forced = mode.switches.forced
+        self.forced, self.aims = mode.switches.forced, mode.requires.dtypes
 
     def takers(self, step: Step) -> list[str]:
         return [it.name for it in self._fitting(step) if not it.on_request]

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gatherdiff.features.facts import Facts
 from gatherdiff.features.feature import Detector, Family, Feature, ProgramEdit
-from gatherdiff.features.roles import called, forms_by_role, passing, shared_roles
+from gatherdiff.features.roles import called, forms_by_role, plainly_passed, shared_roles
 from gatherdiff.language.program import Program
-from gatherdiff.language.tree import FORMS, SWITCHES
+from gatherdiff.language.tree import FORMS, LAYOUTS, SWITCHES
 
 
 def _but(program: Program, **changes: Any) -> Program:
@@ -36,12 +37,9 @@ def _ways(call: Facts) -> Iterator[str]:
 
 
 def _passed(role: str, form: str) -> Feature:
-    def plainly(program: Program) -> Program:
-        others = {each: it for each, it in forms_by_role(program).items() if each != role}
-        return passing(program, others, program.calling.switches)
-
     name, key = _passed_name(role, form), f"{role[0]}.passed.{form}"
-    return Feature(name, key, Family(_ways), ProgramEdit(plainly))
+    view = (f"{_ROLES[role]} is a view",) * (form in LAYOUTS)
+    return Feature(name, key, Family(_ways), ProgramEdit(partial(plainly_passed, role=role)), view)
 
 
 def _switch(word: str) -> Feature:

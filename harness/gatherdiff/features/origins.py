@@ -2,7 +2,8 @@
 
 from gatherdiff.features.facts import OPERANDS, Facts
 from gatherdiff.features.feature import Cut, Family, Feature
-from gatherdiff.numerics.keys import Role
+from gatherdiff.language.tree import LAYOUTS
+from gatherdiff.numerics.keys import Role, as_tuple
 from gatherdiff.operations.registry import INPUTS, VIEWS
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.steps import Step
@@ -23,7 +24,20 @@ def kind(maker: Step) -> str:
 
 def parameters(call: Facts) -> dict[str, str]:
     """Those of these features that a call has, each with the parameter that it speaks of."""
-    return {f"{OPERANDS[name]} is a {kind(maker)}": name for name, _, maker in call.made}
+    made = {f"{OPERANDS[name]} is a {kind(maker)}": name for name, _, maker in call.made}
+    return {f"{OPERANDS[name]} is a view": name for name in laid_out(call)} | made
+
+
+def laid_out(call: Facts) -> dict[str, str]:
+    """The parameters that hold an input which is passed as a view, each with that input."""
+    inputs = call.expected.inputs
+    return {
+        parameter: name
+        for name, form in call.program.calling.passed
+        for parameter, given in call.step.arguments.items()
+        if form in LAYOUTS and parameter in OPERANDS
+        if any(each is inputs.get(name) for each in as_tuple(given))
+    }
 
 
 def _origin(operand: str, made_as: str) -> Feature:

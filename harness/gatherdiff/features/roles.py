@@ -50,6 +50,11 @@ def passing(program: Program, forms: Mapping[str, str], switches: tuple[str, ...
     return replace(program, calling=replace(program.calling, passed=passed, switches=switches))
 
 
+def plainly_passed(program: Program, role: str) -> Program:
+    others = {each: form for each, form in forms_by_role(program).items() if each != role}
+    return passing(program, others, program.calling.switches)
+
+
 def called(
     program: Program, warm_up: str | None, shared: Collection[str], in_place: bool
 ) -> Program:

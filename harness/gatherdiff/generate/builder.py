@@ -24,7 +24,7 @@ _NAMES = {
 
 
 # The arguments that may be or hold an array.
-_HOLDERS = frozenset((Array, tuple, slice))
+_HOLDERS = Array, tuple, slice
 
 # Gives the expression for an array that has no name yet, from the array and its role.
 Presenter = Callable[[Array, str], Expression]
@@ -138,7 +138,7 @@ class Builder:
     def call(self, step: Step, present: Presenter | None = None) -> Call:
         arguments = {
             name: self._node(value, ROLES.get(name, "value"), present)
-            if type(value) in _HOLDERS
+            if isinstance(value, _HOLDERS)
             else value
             for name, value in step.arguments.items()
         }
@@ -151,7 +151,7 @@ class Builder:
             role = "mask" if role == "index" and value.dtype == "bool" else role
             return (present if present and role != "x" else self.input)(value, role)
         parts = (value.start, value.stop, value.step) if isinstance(value, slice) else value
-        nodes = [self._node(p, role, present) if type(p) in _HOLDERS else p for p in parts]
+        nodes = [self._node(p, role, present) if isinstance(p, _HOLDERS) else p for p in parts]
         return slice(*nodes) if isinstance(value, slice) else tuple(nodes)
 
     def indices(self) -> list[Array]:

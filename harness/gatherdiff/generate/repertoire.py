@@ -26,6 +26,8 @@ class Repertoire:
     switches: Collection[str] = ()
     # The switches that are always on.
     forced: Collection[str] = ()
+    # What every program should aim at.
+    aims: Collection[str] = ()
 
     def takers(self, step: Step) -> list[str]:
         """The spellings that can express a read or a write."""

@@ -25,6 +25,7 @@ from gatherdiff.generate.symbolic import draw_symbolic
 from gatherdiff.language.parser import parse
 from gatherdiff.language.program import Program
 from gatherdiff.language.tree import Calling
+from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.flaws import Flaw
 from gatherdiff.operations.registry import FURTHER
@@ -36,7 +37,7 @@ _SYMBOLIC, _MUTANT = 20, 6
 # Of the rest, one in this many has makers and moves, and one in this many is passed in other forms.
 _WIDER, _PASSED = 4, 5
 # One in this many is large enough for several threads, and one in this many where those are forced.
-_LARGE, _LARGE_IF_FORCED = 199, 7
+_LARGE, _LARGE_IF_FORCED = 101, 7
 # A `strict` program keeps to the contract, and an `any` one to NumPy's rules.
 _TEMPERS = {"strict": 54, "any": 30, "pushed": 16}
 _TEMPERS_IF_COMPILED = {"strict": 68, "any": 16, "pushed": 16}
@@ -91,10 +92,12 @@ def block(stream: Stream, number: int, novel: Sequence[Program] = ()) -> Iterato
     The caller may add to `novel` meanwhile: the programs that reached something new on a target.
     """
     source = _Source(stream, number, novel)
-    large = _LARGE_IF_FORCED if "threads" in stream.repertoire.forced else _LARGE
+    forced = "threads" in stream.repertoire.forced
+    threaded = forced or "threads" in stream.repertoire.switches
+    large = _LARGE_IF_FORCED if forced else _LARGE
     for each in range(number * BLOCK, (number + 1) * BLOCK):
         seed, drawn = f"{stream.seed}/{each}", None
-        if not stream.only and not (each + 1) % large:
+        if threaded and not stream.only and not (each + 1) % large:
             drawn = source.large(Seeded(seed))
         elif not stream.only and not (each + 1) % _SYMBOLIC:
             drawn = source.symbolic(Seeded(seed))
@@ -117,6 +120,8 @@ class _Source:
     def fresh(self, seed: str, wider: bool, passed: bool) -> Drawn:
         temper = Seeded(f"{seed}/temper").weighted(self._tempers)
         draw, repertoire = self._steering.choices(seed, temper == "pushed"), self._repertoire
+        if repertoire.aims:
+            draw.aims = {*repertoire.aims, *(set(draw.aims) - set(dtypes.ALL))}
         insists = repertoire.compiles or self._steering.starves(draw.aims)
         tries = _DRAWS_IF_DEAR if insists else _DRAWS
         only, wider = self._stream.only, wider and self._widens
@@ -128,7 +133,9 @@ class _Source:
             program = draw_calling(draw, program) if repertoire.callings else program
             program = draw_passing(draw, program, expected, repertoire) if passed else program
             strict = temper == "strict" and tried < _TRIES // 2
-            if tried == _TRIES or repertoire.takes(program, expected, strict):
+            if tried == _TRIES * (1 + 20 * bool(repertoire.aims)) or repertoire.takes(
+                program, expected, strict
+            ):
                 break
         drawn = Drawn(program, expected, coverage.counted(program, expected), "fresh", aims)
         for number, found in drawn.features.items():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gatherdiff.numerics.arrays import Array, Data, Invalid, definite
+from gatherdiff.numerics.arrays import Array, Data, Invalid, Undetermined, definite
 from gatherdiff.numerics.flaws import Flaw
 
 
@@ -97,4 +97,6 @@ def _bound(value: Any) -> Any:
         return value
     if value.ndim or value.data.dtype.kind not in "iu":
         raise Invalid("a slice bound must be one integer", Flaw.BOUND)
-    return int(definite(value))
+    if (bound := int(definite(value))) >= 2**63:
+        raise Undetermined("frameworks differ on a slice bound that int64 cannot hold")
+    return bound

@@ -90,6 +90,10 @@ def clip(x: Array, low: int | None, high: int | None) -> Array:
         or (low is not None and high is not None and low > high)
     ):
         raise Undetermined("frameworks differ on bools, and on bounds that are crossed or absent")
+    if x.dtype in dtypes.INTEGER:
+        limits = np.iinfo(x.dtype)
+        if not all(each is None or limits.min <= each <= limits.max for each in (low, high)):
+            raise Undetermined("frameworks differ on a bound that the dtype cannot hold")
     x = x if low is None else extreme("max", x, low)
     return x if high is None else extreme("min", x, high)
 

@@ -37,7 +37,8 @@ def _are_labels(x: Array) -> bool:
 
 
 def one_hot(x: Array, classes: int) -> Array:
-    require(classes > 0, "there must be a class")
+    if classes < 1:
+        raise Undetermined("frameworks differ on a number of classes below 1")
     allocatable([*x.shape, classes])
     return Array((counted_from_zero(x, classes)[..., None] == np.arange(classes)).astype(np.int64))
 

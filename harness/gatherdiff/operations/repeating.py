@@ -23,6 +23,8 @@ from gatherdiff.operations.record import Aliasing, Draft, Family, Operation
 def repeat(x: Array, repeats: Any, axis: int | None) -> Array:
     grid = numbered(x.shape if axis is not None else (x.size,))
     axis, counts = own_axis(axis or 0, grid.ndim), signed(integers(repeats))
+    if not x.size and (counts.ndim > 1 or (counts < 0).any()):
+        raise Undetermined("frameworks differ on whether they check the counts for an empty array")
     require(counts.ndim < 2, "the counts must be one int or a vector", Flaw.RANK)
     size = grid.shape[axis]
     require(counts.size in (1, size) and (counts >= 0).all(), "the counts do not fit the axis")

@@ -7,6 +7,7 @@ from gatherdiff.execute.trials import Subject
 from gatherdiff.features import origins
 from gatherdiff.features.facts import OPERANDS, Facts
 from gatherdiff.features.feature import Cut, ProgramEdit
+from gatherdiff.features.roles import plainly_passed, roles
 from gatherdiff.language.program import Program
 from gatherdiff.oracle.interpreter import holds_missing
 from gatherdiff.oracle.steps import Step
@@ -42,8 +43,11 @@ def without(
         return
     match removal:
         case Cut.BEFORE:
-            parameter = origins.parameters(_facts(subject, number))[name]
-            yield editing.renewed(subject, number, parameter, keep_origin=False)
+            parameter = origins.parameters(call := _facts(subject, number))[name]
+            if passed := origins.laid_out(call).get(parameter):
+                yield plainly_passed(subject.program, roles(subject.program).get(passed, "x"))
+            else:
+                yield editing.renewed(subject, number, parameter, keep_origin=False)
         case Cut.AFTER:
             yield editing.ending_at(subject, number)
         case ProgramEdit():

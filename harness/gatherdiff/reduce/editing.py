@@ -36,6 +36,8 @@ from gatherdiff.oracle.interpreter import holds_missing, is_array
 from gatherdiff.oracle.steps import Step
 from gatherdiff.reduce.tidying import tidy
 
+_MOST_LISTED = 5000
+
 
 def working_calls(subject: Subject) -> list[int]:
     """The numbers of the calls that compute an array, or fail to, from arrays that are known."""
@@ -63,6 +65,16 @@ def _only_adds_axes(step: Step) -> bool:
         part is None or part is ... or (isinstance(part, slice) and part == slice(None))
         for part in parts
     )
+
+
+def bloats(program: Program, model: Program) -> bool:
+    """Whether it writes out a large array that `model` computes, and so makes no short script."""
+    return _listed(program) > max(_listed(model), _MOST_LISTED)
+
+
+def _listed(program: Program) -> int:
+    given = (it["values"] for it in program.calls() if it.op == "array")
+    return sum(np.size(each.value) for each in given if isinstance(each, Literal))
 
 
 def alone(subject: Subject, step: Step) -> Program:

@@ -162,7 +162,9 @@ class Reduction:
         current, anyhow = self.best.subject, candidates in (_fewer_calls, _tidied, _AS_RESULTS)
         cost = None
         for program in candidates(current):
-            subject = _subject(program)
+            subject = (
+                None if program and editing.bloats(program, current.program) else _subject(program)
+            )
             if subject is None or _flaws(subject) > _flaws(current):
                 continue
             found, cost = _features(subject), cost or _cost(current, self._features)

@@ -79,7 +79,9 @@ def _finder(probe: Probe, whole: Sighting) -> Callable[..., Sighting | None]:
         return seen.trials[0].job if seen and seen.symptom == whole.symptom else None
 
     def failing(program: Program | None, spelling: str | None = None) -> Sighting | None:
-        sightings = probe.look(Subject.of(program), spelling, like=like()) if program else []
+        if program is None or editing.bloats(program, whole.subject.program):
+            return None
+        sightings = probe.look(Subject.of(program), spelling, like=like())
         real = (probe.again(it, False) if it.screened else it for it in sightings if it.symptom)
         return next((each for each in real if each.symptom), None)
 

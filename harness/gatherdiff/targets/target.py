@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 
+import psutil
 from packaging.version import Version
 
 from gatherdiff.adapters import registry
@@ -60,7 +61,8 @@ class Target:
                 f"bad target {text!r}: {self.spec.name} has no mode {self.mode}; {hint}"
             )
         self.releases = self.adapter.releases_for(self.mode)
-        self._memory = memory
+        self._needed = max(each.requires.memory for each in self.adapter.modes[self.mode])
+        self._memory = max(memory, self._needed)
         self._lock = threading.Lock()
         self._workers: list[Worker] = []
         self._idle: list[Worker] = []
@@ -76,6 +78,7 @@ class Target:
         return self.interpreter
 
     def start(self, progress: Progress = lambda message: None) -> "Target":
+        self._check_memory()
         interpreter = self.locate(progress)
         self._wanted = release_of(interpreter) if self.managed else None
         with self.worker() as first:
@@ -100,6 +103,14 @@ class Target:
             raise RunError(
                 f"{self.label} needs an NVIDIA GPU, and this machine has no driver for one. "
                 f"These modes of {self.spec.name} need none: {', '.join(plain)}"
+            )
+
+    def _check_memory(self) -> None:
+        free = psutil.virtual_memory().available
+        if free < self._needed:
+            raise RunError(
+                f"{self.label} needs {self._needed / 2**30:.0f} GiB of free memory for each job, "
+                f"and this machine has {free / 2**30:.1f}"
             )
 
     @property

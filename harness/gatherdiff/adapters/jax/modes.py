@@ -120,6 +120,8 @@ def batch_(members):
 """
 
 _SETUP = 'jax.config.update("jax_platforms", "cpu")\njax.config.update("jax_enable_x64", True)'
+# A filtered traceback ends in the program, where an error can pass for a fault of ours.
+_FULL_TRACEBACKS = 'jax.config.update("jax_traceback_filtering", "off")'
 # Even eagerly, each primitive is compiled for each new shape.
 _COST = Cost(slow=True, one_in=12, deadline=30)
 
@@ -134,7 +136,7 @@ EAGER = Mode(
     internal_errors=r"^\w+: INTERNAL: |RET_CHECK failure|Cannot lower jaxpr with verifier errors",
     # This repeats the forward pass, so that a refusal to differentiate spares the values.
     backward="grads = jax.vjp(lambda {floating}: {function}({inputs}), {floating})[1](w)",
-).under(Startup(setup=_SETUP), Constants(_constant), _COST)
+).under(Startup(setup=_SETUP, tuning=_FULL_TRACEBACKS), Constants(_constant), _COST)
 
 JIT = (
     # Other sizes would be compiled afresh, so only the data differs in a warm-up.
@@ -167,6 +169,6 @@ MODES = {
     "grad2": _screened(_LATER.under(derivatives.REVERSE_TWICE), 22),
     "jit+grad2": _screened(_LATER.under(derivatives.REVERSE_TWICE, *JIT), 12),
     "grad2+jvp": _screened(_LATER.under(derivatives.FORWARD_OVER_REVERSE), 22),
-    "sharded": (EAGER.under(*sharding.DRIVERS, replace(_COST, one_in=1)),),
-    "jit+sharded": (EAGER.under(*JIT, *sharding.DRIVERS, replace(_COST, one_in=1)),),
+    "sharded": (sharding.sharded(EAGER),),
+    "jit+sharded": (sharding.sharded(EAGER.under(*JIT)),),
 }

@@ -1,7 +1,11 @@
 """Arrays that lie on a mesh of CPU devices."""
 
-from gatherdiff.adapters.drivers import Passing, Requires, Startup, Switches
-from gatherdiff.adapters.invocation import Form
+from dataclasses import replace
+from functools import partial
+
+from gatherdiff.adapters.drivers import Cost, Passing, Requires, Startup, Switches
+from gatherdiff.adapters.invocation import Form, Invocation, Source, written
+from gatherdiff.adapters.mode import Mode
 from gatherdiff.generate.forms import DEVICES
 
 # With automatic axes the compiler follows the shardings, and with explicit ones the types do.
@@ -17,8 +21,31 @@ def placed_(x, *axes, **options):
 mesh_ = []
 use_mesh_("Auto")"""
 
-DRIVERS = (
-    Startup(setup=_SETUP),
+
+def _on_the_mesh(forward: Source, call: Invocation) -> str:
+    """Each input was made before the program chose its mesh."""
+    names = [each.name for each in call.arguments if not each.form]
+    names += [each.other for each in call.arguments if each.other != each.name]
+    lines = [f"{name} = placed_({name})" for name in names]
+    return "\n".join([*lines, written(forward, call)])
+
+
+def _like_the_output(backward: Source, call: Invocation) -> str:
+    return f"w = jax.device_put(w, out.sharding)\n{written(backward, call)}"
+
+
+def sharded(mode: Mode) -> Mode:
+    assert mode.backward is not None
+    forward, backward = (
+        partial(_on_the_mesh, mode.forward),
+        partial(_like_the_output, mode.backward),
+    )
+    return replace(mode, forward=forward, backward=backward, eager=None).under(*_DRIVERS)
+
+
+_DRIVERS = (
+    # The devices wait for each other, so each needs a thread of the pool.
+    Startup(setup=_SETUP, preparation='import os\nos.environ["NPROC"] = "4"'),
     Switches({"explicit": ('use_mesh_("Explicit")', 'use_mesh_("Auto")')}),
     Passing(
         {
@@ -30,5 +57,6 @@ DRIVERS = (
             "host": Form.of('placed_({x}, memory_kind="unpinned_host")', rebinds=True),
         }
     ),
+    Cost(slow=True, one_in=1, deadline=30, reduction_runs=100),
     Requires(">=0.7"),
 )

@@ -1,6 +1,7 @@
 """PaddlePaddle."""
 
 from gatherdiff.adapters.adapter import Adapter
+from gatherdiff.adapters.huge import with_huge
 from gatherdiff.adapters.paddle import further
 from gatherdiff.adapters.paddle.contract import CONTRACT
 from gatherdiff.adapters.paddle.hazards import may_corrupt
@@ -15,7 +16,9 @@ ADAPTER = Adapter(
     title="Paddle",
     releases=RELEASES,
     modes=MODES,
-    spellings=(*SPELLINGS, *further.SPELLINGS),
+    spellings=tuple(
+        with_huge((*SPELLINGS, *further.SPELLINGS), "paddle.zeros({shape}, {x}.dtype)")
+    ),
     contract=CONTRACT,
     models=MODELS | SUBSCRIPT_MODELS,
     most_axes=9,

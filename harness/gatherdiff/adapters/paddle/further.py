@@ -93,7 +93,7 @@ MOVES = (
         only_in=_EAGER,
     ),
     call("bitcast", "paddle.view", "{x}, {dtype}", gradients=False, only_in=_EAGER),
-    call("one_hot", f"{_F}.one_hot", "{x}, {classes}", lambda step: step.classes != -1),
+    call("one_hot", f"{_F}.one_hot", "{x}, {classes}"),
     call("nll_loss", f"{_F}.nll_loss", '{x}, {labels}, ignore_index={ignore}, reduction="none"'),
     call("bincount", "paddle.bincount", "{x}, {weights}, {minlength}", gradients=False),
     call("embedding", f"{_F}.embedding", "{ids}, {x}, padding_idx={padding_idx}"),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gatherdiff.adapters import passing
+from gatherdiff.adapters import huge, passing
 from gatherdiff.adapters.drivers import (
     Compile,
     Constants,
@@ -162,6 +162,7 @@ MODES = {
         _PADDLE_2.under(InPlace(), _EAGER_COST, Requires(">=2")),
         _PADDLE_1.under(_EAGER_COST, Requires("<2")),
     ),
+    huge.HUGE: (_PADDLE_2.under(huge.COST, huge.requires(">=3.2")),),
     "static": (_EXECUTOR.under(Compile(graphs.static), Differentiate(graphs.static_backward)),),
     "to_static": (
         _GRAPH.under(Compile(graphs.to_static), _TRANSLATOR, _WARM_TRANSLATOR, TO_STATIC_SCREEN),

@@ -58,6 +58,12 @@ _JVP = _FUNCTIONAL.under(
     Differentiate(lambda call: f"grads = {_tangents(call)}", Derivative.TANGENT)
 )
 
+_COMPILING = (
+    modes.CONSTANTS,
+    Startup(preparation=inductor.PREPARATION, tuning=inductor.TRIM_CACHE),
+    Cost(slow=True, one_in=12, deadline=60, reduction_runs=25),
+)
+
 DERIVING_MODES = {
     "jvp": (_JVP,),
     "grad2": (
@@ -71,9 +77,7 @@ DERIVING_MODES = {
             Compile(
                 _compiled, lambda backward, call: "grads = list(grads)", warm_up=None, joint=True
             ),
-            modes.CONSTANTS,
-            Startup(preparation=inductor.PREPARATION, tuning=inductor.TRIM_CACHE),
-            Cost(slow=True, one_in=12, deadline=60, reduction_runs=25),
+            *_COMPILING,
         ),
     ),
 }

@@ -138,7 +138,7 @@ MOVES = (
         gradients=False,
         not_in=("script", "trace"),
     ),
-    call("one_hot", f"{_F}.one_hot", "{x}, {classes}", lambda step: step.classes != -1),
+    call("one_hot", f"{_F}.one_hot", "{x}, {classes}"),
     call(
         "nll_loss",
         f"{_F}.nll_loss",

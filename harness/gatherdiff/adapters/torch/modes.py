@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from gatherdiff.adapters import lowering, passing
+from gatherdiff.adapters import huge, lowering, passing
 from gatherdiff.adapters.drivers import (
     Compile,
     Constants,
@@ -168,4 +168,7 @@ MODES = {
         ),
     ),
 }
-OF_THE_CPU = {"threads": (_PASSED_EAGERLY.under(Switches(forced=("threads",))),)}
+OF_THE_CPU = {
+    "threads": (_PASSED_EAGERLY.under(Switches(forced=("threads",))),),
+    huge.HUGE: (EAGER.under(huge.COST, huge.requires(">=2")),),
+}

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from gatherdiff.adapters import conditions, further
-from gatherdiff.adapters.contract import Rule
+from gatherdiff.adapters.contract import Basis, Rule
 from gatherdiff.adapters.jax.contract import links
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array
@@ -36,10 +36,6 @@ def _from_zero(step: Step) -> Step | None:
     return step.but(x=Array(np.maximum(step.x.data, 0))) if negative else None
 
 
-def _negative_count(step: Step) -> bool:
-    return isinstance(step.repeats, Array) and bool((step.repeats.wide().real < 0).any())
-
-
 RULES = (
     _rule(
         title="A dynamic slice that would leave its axis is moved until it fits.",
@@ -48,6 +44,16 @@ RULES = (
         link=links.page("lax.dynamic_slice"),
         example=_VECTOR + "out = narrow(x, 0, 2, 2)",
     ),
+    _rule(
+        title="The update of a dynamic slice must have the array's dtype.",
+        on=("narrow_scatter",),
+        decide=lambda step: step.update.dtype != step.x.dtype,
+        link=links.SLICING_SOURCE,
+        basis=Basis.REFUSAL,
+        example=_VECTOR + "out = narrow_scatter(x, iota(1), 0, 0)",
+        lacks=True,
+    ),
+    further.no_minlength(links.page("numpy.bincount"), ">=0.4.30"),
     _rule(
         title="`bincount` counts a negative label as 0.",
         on=("bincount",),

@@ -41,6 +41,11 @@ def _zeros_for_padding(step: Step) -> Array | None:
     )
 
 
+def _column_of_labels(step: Step) -> Step | None:
+    column = step.x.ndim == 2 and step.labels.shape == (step.x.shape[0], 1)
+    return step.but(labels=Array(step.labels.data[:, 0])) if column else None
+
+
 RULES = (
     _lacking(("sort", "argsort", "argmax", "argmin"), ("bool", "int8"), "sort(x)", _SEARCH),
     _lacking(
@@ -100,6 +105,31 @@ RULES = (
         link=_COMMON,
         example='x = zeros((1, 1, 2), "float32")\nout = pad(x, (0, 0, 2), (0, 0, 0), style="reflect")',
         lacks=True,
+    ),
+    _rule(
+        title="A view under a dtype of another width needs strides that suit it.",
+        on=("bitcast",),
+        decide=further.of_another_width,
+        link=_MANIPULATION,
+        basis=Basis.REFUSAL,
+        example='x = arange((3,), "float32")\nout = bitcast(x[::2], "int16")',
+    ),
+    _rule(
+        title="`repeat_interleave` refuses the int 0 for its count.",
+        on=("repeat",),
+        decide=lambda step: type(step.repeats) is int and not step.repeats,
+        link=_MANIPULATION,
+        basis=Basis.REFUSAL,
+        example='x = arange((2,), "float32")\nout = repeat(x, 0)',
+        lacks=True,
+    ),
+    _rule(
+        title="`nll_loss` takes its labels as a column too.",
+        on=("nll_loss",),
+        decide=_column_of_labels,
+        link=python("nn/functional/loss"),
+        example='x = arange((1, 2), "float32")\nout = nll_loss(x, array([[1]], "int64"))',
+        promised=False,
     ),
     _rule(
         title="`tile` takes at most six axes.",

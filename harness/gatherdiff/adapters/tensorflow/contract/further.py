@@ -63,14 +63,7 @@ RULES = (
         example=_VECTOR + 'out = pad(x, (3,), (0,), style="reflect")',
         lacks=True,
     ),
-    _rule(
-        title="A `minlength` below zero asks for nothing.",
-        on=("bincount",),
-        decide=lambda step: step.minlength < 0 and step.but(minlength=0),
-        link=f"{API}/math/bincount",
-        example='x = array([1], "int64")\nout = bincount(x, minlength=-1)',
-        promised=False,
-    ),
+    further.no_minlength(f"{API}/math/bincount", ">=2.19"),
     _rule(
         title="`one_hot` gives zeros for a label that is no class.",
         on=("one_hot",),

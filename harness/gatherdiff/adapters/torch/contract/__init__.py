@@ -17,12 +17,14 @@ from gatherdiff.adapters.torch.contract import (
     scalar_indices,
     scripting,
     shapes,
+    sharding,
 )
 
 # A key is first read as PyTorch reads it. Rules that give a whole answer end the search, so they
 # come after every rule that only allows an error.
 CONTRACT = (
     *mapping.RULES,
+    *sharding.RULES,
     *scalar_indices.RULES,
     *scripting.RULES,
     *keys.READINGS,

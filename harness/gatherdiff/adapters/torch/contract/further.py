@@ -6,7 +6,6 @@ from gatherdiff.adapters import conditions, further
 from gatherdiff.adapters.contract import Basis, Rule, Ruling
 from gatherdiff.adapters.torch.contract.kernels import DISPATCH, WIDE_UNSIGNED
 from gatherdiff.adapters.torch.contract.sources import docs, issue, source
-from gatherdiff.language.tree import LAYOUTS
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arithmetic import cast
 from gatherdiff.operations.operators import DIVISIONS
@@ -26,11 +25,6 @@ def _unusual_integers(step: Step) -> bool:
 
 def _pads_too_far(step: Step) -> bool:
     return step.style in ("reflect", "wrap") and further.pads_past(step.style == "reflect")(step)
-
-
-def _of_another_width(step: Step) -> bool:
-    plain = step.x.in_c_order and step.x.size and step.x.passed.isdisjoint(LAYOUTS)
-    return dtypes.NUMPY[step.dtype].itemsize != step.x.data.itemsize and not plain
 
 
 def _was_overwritten(step: Step) -> Ruling | None:
@@ -81,7 +75,7 @@ RULES = (
     _rule(
         title="A view under a dtype of another width needs strides that suit it.",
         on=("bitcast",),
-        decide=_of_another_width,
+        decide=further.of_another_width,
         link=docs("Tensor.view"),
         example=_VECTOR + 'out = bitcast(x[::2], "int16")',
     ),
