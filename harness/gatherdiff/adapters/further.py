@@ -124,11 +124,10 @@ def lacking(
     **options: object,
 ) -> Rule:
     """For functions that say that they have no kernel for some dtypes. `use` is of a 2 x 2 `x`."""
-    names = ", ".join(f"`{name}`" for name in dict.fromkeys(each.rpartition("/")[2] for each in on))
     ruling = Ruling.BACKWARD_MAY_RAISE if backward else Ruling.MAY_RAISE
     what = "gradient" if backward else "kernel"
     return Rule(
-        title=f"There is no {what} in {', '.join(lacked)} for {names}.",
+        title=f"There is no {what} in {', '.join(lacked)} for {_listed(on)}.",
         on=on,
         decide=lambda step: ruling if dtype_of(step) in lacked else None,
         link=link,
@@ -149,3 +148,25 @@ def no_minlength(link: str, versions: str) -> Rule:
         versions=versions,
         promised=False,
     )
+
+
+def most_axes(on: tuple[str, ...], limit: int, link: str, versions: str) -> Rule:
+    return Rule(
+        title=f"There is no kernel of more than {limit} axes for {_listed(on)}.",
+        on=on,
+        decide=lambda step: step.x.ndim > limit,
+        link=link,
+        basis=Basis.REFUSAL,
+        example=f'x = zeros({(2,) * (limit + 1)}, "float32")\nout = '
+        + (
+            "argmax(x, 0)"
+            if "argmax" in on
+            else f"pad(x, {(1,) * (limit + 1)}, {(1,) * (limit + 1)})"
+        ),
+        versions=versions,
+        lacks=True,
+    )
+
+
+def _listed(on: tuple[str, ...]) -> str:
+    return ", ".join(f"`{name}`" for name in dict.fromkeys(it.rpartition("/")[2] for it in on))

@@ -1,6 +1,7 @@
 """How a program is run on TensorFlow."""
 
 import textwrap
+from dataclasses import replace
 from functools import partial
 
 from gatherdiff.adapters.batch import Batch
@@ -9,7 +10,9 @@ from gatherdiff.adapters.drivers import Compile, Cost, Differentiate, Requires, 
 from gatherdiff.adapters.invocation import Argument, Invocation, Writer, gradients, listed, written
 from gatherdiff.adapters.mode import Mode
 from gatherdiff.adapters.tensorflow.screen import XLA_SCREEN
+from gatherdiff.features.origins import kind
 from gatherdiff.numerics.derivatives import Derivative
+from gatherdiff.oracle.interpreter import Expected, holds_missing
 
 # The modes in which the program sees symbolic tensors.
 GRAPHS = ("function", "xla")
@@ -118,9 +121,17 @@ EAGER = Mode(
 ).under(STARTUP)
 
 
+def _reshapes_a_selection(expected: Expected) -> bool:
+    """XLA pads what a mask selects, and a reshape by its true size can overrun that."""
+    known = [it for it in expected.steps if not holds_missing(tuple(it.arguments.values()))]
+    selects = any(kind(step) == "selection" for step in known)
+    return selects and {"size", "reshape"} <= {step.op for step in expected.steps}
+
+
 def _graph(options: str, reduction_runs: int) -> Mode:
+    compiler = Compile(partial(_forward, options), partial(_backward, options), prunes=True)
     return EAGER.under(
-        Compile(partial(_forward, options), partial(_backward, options), prunes=True),
+        replace(compiler, may_corrupt=_reshapes_a_selection) if options else compiler,
         FULL_TRACEBACKS,
         Cost(slow=True, one_in=2, deadline=30, reduction_runs=reduction_runs),
         Requires(">=2.7"),

@@ -14,6 +14,7 @@ from gatherdiff.adapters.paddle.limited import HALF, NARROW
 from gatherdiff.numerics.arithmetic import cast, where
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.dtypes import COMPLEX
+from gatherdiff.numerics.positions import axis_of
 from gatherdiff.operations.operators import BITWISE
 from gatherdiff.oracle.steps import Step
 
@@ -23,6 +24,7 @@ _SEARCH, _MANIPULATION, _MATH = (
     python(f"tensor/{it}") for it in ("search", "manipulation", "math")
 )
 _INPUT, _COMMON = (python(f"nn/functional/{it}") for it in ("input", "common"))
+_GRAPHS = ("static", "to_static")
 _RARE = ("bool", *NARROW)
 
 
@@ -46,7 +48,13 @@ def _column_of_labels(step: Step) -> Step | None:
     return step.but(labels=Array(step.labels.data[:, 0])) if column else None
 
 
+def _more_parts_than_elements(step: Step) -> bool:
+    size = step.x.shape[axis_of(step.axis, step.x.ndim)]
+    return isinstance(step.sections, tuple) and len(step.sections) > size
+
+
 RULES = (
+    further.most_axes(("argmax", "argmin", "pad", "slices"), 6, _SEARCH, ">=3.2"),
     _lacking(("sort", "argsort", "argmax", "argmin"), ("bool", "int8"), "sort(x)", _SEARCH),
     _lacking(
         ("argmax", "argmin", "tile", "tril", "triu", "diagonal_scatter"),
@@ -130,6 +138,18 @@ RULES = (
         link=python("nn/functional/loss"),
         example='x = arange((1, 2), "float32")\nout = nll_loss(x, array([[1]], "int64"))',
         promised=False,
+    ),
+    _lacking(("tile",), NARROW, "tile(x, (1, 2))", _MANIPULATION, modes=_GRAPHS),
+    _lacking(("diagonal",), NARROW[::-1], "diagonal(x)", _MATH, modes=_GRAPHS),
+    _rule(
+        title="In a graph, `split` wants no more parts than the axis has elements.",
+        on=("split",),
+        decide=_more_parts_than_elements,
+        link=_MANIPULATION,
+        basis=Basis.REFUSAL,
+        example='x = arange((1,), "float32")\nout = split(x, (0, 1), 0, 1)',
+        modes=_GRAPHS,
+        lacks=True,
     ),
     _rule(
         title="`tile` takes at most six axes.",

@@ -32,6 +32,8 @@ def _pads_too_far(step: Step) -> bool:
 
 
 RULES = (
+    further.most_axes(("argmax", "argmin"), 7, f"{API}/math/argmax", ">=2.19"),
+    further.most_axes(("pad",), 6, f"{API}/pad", ">=2.19"),
     _lacking(
         (*further.ORDERING, *further.EXTREMES, "searchsorted", "cumsum"),
         ["bool"],

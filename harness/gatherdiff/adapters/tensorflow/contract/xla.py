@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from gatherdiff.adapters import conditions
+from gatherdiff.adapters import conditions, further
 from gatherdiff.adapters.contract import Basis, Rule, Ruling
 from gatherdiff.adapters.tensorflow.contract.names import API, SLICE_WRITES, SORTED, SOURCE
 from gatherdiff.numerics.arithmetic import shape_of
 from gatherdiff.numerics.arrays import reweighted
+from gatherdiff.numerics.dtypes import UNSIGNED
 from gatherdiff.numerics.keys import Role
 from gatherdiff.oracle.indices import indices, key_parts, reindexed
 from gatherdiff.oracle.steps import Step
@@ -79,6 +80,39 @@ RULES = (
         link=f"{API}/gather",
         example='x = arange((3,), "int32")\nout = take(x, array([4, -1], "int32"), 0)',
         promised=False,
+    ),
+    _rule(
+        title="Under XLA, the gradient of `top_k` and `sort` needs such a shape too.",
+        on=("topk", "sort"),
+        decide=lambda step: step.x.sized_by_data and Ruling.BACKWARD_MAY_RAISE,
+        link=_FUNCTION,
+        basis=Basis.REFUSAL,
+        example=_MASKED + "out = topk(y, 1)",
+        versions=">=2.19",
+        lacks=True,
+    ),
+    _rule(
+        title="XLA has no kernel for `unique_with_counts`.",
+        on=("unique_counts",),
+        decide=lambda step: True,
+        link=_FUNCTION,
+        basis=Basis.REFUSAL,
+        example='x = arange((2,), "float32")\nout = unique_counts(x)',
+        versions=">=2.19",
+        lacks=True,
+    ),
+    further.lacking(
+        ("cumsum",), ("int8", "int16", *UNSIGNED), "cumsum(x, 0)", _FUNCTION, modes=("xla",)
+    ),
+    further.lacking(further.ORDERING, ["uint16"], "sort(x)", _FUNCTION, modes=("xla",)),
+    _rule(
+        title="Under XLA, `tf.bitcast` may refuse a complex dtype on either side.",
+        on=("bitcast",),
+        decide=lambda step: "complex" in step.x.dtype + step.dtype,
+        link=_FUNCTION,
+        basis=Basis.REFUSAL,
+        example='x = arange((2,), "float64")\nout = bitcast(x, "complex64")',
+        lacks=True,
     ),
     _rule(
         title="XLA has no kernels for the sorted segment reductions.",

@@ -2,6 +2,7 @@
 
 from gatherdiff.adapters import conditions
 from gatherdiff.adapters.contract import Basis, Rule
+from gatherdiff.adapters.further import UNIQUE
 from gatherdiff.adapters.torch.contract.sources import issue
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.keys import Role, as_tuple
@@ -38,6 +39,8 @@ def _has_mask(step: Step) -> bool:
 
 
 def _reads_through_mask(step: Step) -> bool:
+    if not step.indexes:
+        return step.sized_by_data or step.op == "unique_inverse"
     return (step.op != "setitem" or step.operator is not None) and _has_mask(step)
 
 
@@ -57,8 +60,27 @@ RULES = (
         lacks=True,
     ),
     Rule(
+        title="A start of `narrow` or a count of `repeat_interleave` that is a tensor may be refused.",
+        on=("narrow", "repeat"),
+        decide=lambda step: isinstance(step.arguments.get("start", step.get("repeats")), Array),
+        link=_GUARDS,
+        example='x = zeros((0, 2), "float32")\nout = repeat(x, array(2, "int64"), 1)',
+        modes=("compile",),
+        lacks=True,
+    ),
+    Rule(
         title="After a read through a mask, a call that branches on a size may be refused.",
-        on=("getitem", "setitem", "take_along_axis", "take/take", "reshape", "squeeze", "roll"),
+        on=(
+            *("getitem", "setitem", "take_along_axis", "take/take", "reshape", "squeeze", "roll"),
+            *(
+                "cumsum",
+                "repeat",
+                "split/chunk",
+                "split/tensor_split",
+                "embedding",
+                "embedding_bag",
+            ),
+        ),
         decide=lambda step: any(array.sized_by_data for array in conditions.arrays(step)),
         link=_GUARDS,
         example=_MASKED + 'out = take_along_axis(x[m], array([1], "int64"), 0)',
@@ -88,7 +110,7 @@ RULES = (
     ),
     Rule(
         title="A read through a mask has a size that depends on data, so it breaks the graph.",
-        on=("getitem", "setitem", "masked_select"),
+        on=("getitem", "setitem", "masked_select", "nonzero", *UNIQUE, "bincount", "repeat"),
         decide=_reads_through_mask,
         link=issue(114220),
         basis=Basis.REFUSAL,

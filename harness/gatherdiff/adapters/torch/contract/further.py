@@ -14,6 +14,7 @@ from gatherdiff.oracle.steps import Step
 
 _rule = partial(Rule, versions=">=2")
 _lacking = partial(further.lacking, link=DISPATCH, versions=">=2")
+_EARLIER = ">=2,<2.13"
 _VECTOR = 'x = arange((3,), "float32")\n'
 
 
@@ -25,6 +26,12 @@ def _unusual_integers(step: Step) -> bool:
 
 def _pads_too_far(step: Step) -> bool:
     return step.style in ("reflect", "wrap") and further.pads_past(step.style == "reflect")(step)
+
+
+def _pads_as_of_old(step: Step) -> bool:
+    if step.style == "wrap":
+        return further.last_padded(step, (1, 2)) != step.x.ndim - 2
+    return step.style != "constant" and step.x.dtype not in ("float32", "float64", *dtypes.COMPLEX)
 
 
 def _was_overwritten(step: Step) -> Ruling | None:
@@ -45,6 +52,33 @@ RULES = (
         ("topk", "argtopk", "argmax/argmax", "argmin/argmin", "searchsorted"),
         ["bool"],
         "topk(x, 1)",
+    ),
+    _lacking(
+        ("topk", "argtopk", "clip", *further.UNIQUE, "cumsum", "nll_loss"),
+        ["float16"],
+        "topk(x, 1)",
+        versions=_EARLIER,
+    ),
+    _rule(
+        title="Reflection and edge padding take only float32, float64 and complex numbers, and "
+        "circular padding wants two axes before those that it pads.",
+        on=("pad",),
+        decide=_pads_as_of_old,
+        link=DISPATCH,
+        basis=Basis.REFUSAL,
+        example='x = zeros((1, 2), "int64")\nout = pad(x, (0, 1), (0, 1), style="edge")',
+        versions=_EARLIER,
+        lacks=True,
+    ),
+    _rule(
+        title="`segment_reduce` refuses an empty array.",
+        on=("segment_reduce",),
+        decide=lambda step: not step.x.size,
+        link=docs("segment_reduce"),
+        basis=Basis.REFUSAL,
+        example='x = zeros((1, 0), "float32")\nout = segment_reduce(x, array([1], "int64"))',
+        versions=_EARLIER,
+        lacks=True,
     ),
     _rule(
         title="Labels must be int64. Ids, offsets, counts and lengths may be int32 too.",
