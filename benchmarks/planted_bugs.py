@@ -6,12 +6,20 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 
-from planting import is_small, once_per_operation, planted_findings
+from planted.torch_bugs import FURTHER
+from planting import found_unaided, is_small, once_per_operation, planted_findings
 
 
 def main():
+    seed = int(sys.argv[1]) if sys.argv[1:] else 0
     with tempfile.TemporaryDirectory() as folder:
-        found = planted_findings(folder, 20_000, int(sys.argv[1]) if sys.argv[1:] else 0)
+        for name in FURTHER:
+            hit = found_unaided(folder, name, seed)
+            print(
+                f"{name}: " + (f"{hit[0].title}, after {hit[1]:.0f} s" if hit else "missed"),
+                flush=True,
+            )
+        found = planted_findings(folder, 20_000, seed)
     good = 0
     for name, (_, findings, _) in found.items():
         once, small = once_per_operation(findings), all(map(is_small, findings))

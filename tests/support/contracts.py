@@ -11,6 +11,7 @@ def check_rule(rule, specs, target, trials):
         for trial in trials(spec, rule.example):
             assert not trial.verdict.is_finding, (spec, trial.outcome)
             subject, lowered = trial.subject, trial.job.lowered
-            without = judge(subject.program, subject.expected, lowered, trial.outcome, others)
+            expected = subject.expected.under(trial.job.build.mode.derivative)
+            without = judge(subject.program, expected, lowered, trial.outcome, others)
             needed.append(without.verdict.is_finding)
     assert any(needed)

@@ -5,14 +5,19 @@ import functools
 import itertools
 import shlex
 import sys
+import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from gatherdiff.adapters import registry
 from gatherdiff.campaign.block import Block, run_block, stream_for
 from gatherdiff.campaign.executors import threads
+from gatherdiff.campaign.planning import plan
+from gatherdiff.campaign.running import Campaign, Hooks
 from gatherdiff.campaign.selecting import would_repeat
+from gatherdiff.campaign.settings import Settings
 from gatherdiff.campaign.single.checking import check
 from gatherdiff.campaign.starting import start
 from gatherdiff.execute.trials import Subject, jobs_for
@@ -24,7 +29,8 @@ from gatherdiff.store.merging import Part, merge
 from gatherdiff.targets.environments import interpreter_for
 from gatherdiff.targets.pool import Address, Pool
 from gatherdiff.targets.spec import parse_spec
-from planted.torch_bugs import BUGS
+from gatherdiff.targets.target import Target
+from planted.torch_bugs import BUGS, FURTHER, MODES
 
 TORCH = "torch==2.13.0"
 _STEP = 500
@@ -136,6 +142,28 @@ def planted_findings(folder, programs, seed, at_least=None):
                     own = [each for each in planted if _function(each) == BUGS[name][0]]
                     found[name] = Found(python, own, end)
     return found
+
+
+def found_unaided(folder, name, seed):
+    """The first finding in the function of one of `FURTHER` that real torch does not have.
+
+    It comes with the seconds that a default run took, which is stopped after two minutes.
+    """
+    mode, found = MODES.get(name, "eager"), []
+    spec = f"torch@{planted_python(folder, [name])}:{mode}"
+    planned = plan(Settings(targets=[spec], minutes=2, jobs=1, seed=seed))
+
+    def look(run):
+        for each in run.findings:
+            own = each.status == "new" and _function(each) == FURTHER[name][0]
+            if own and not check(Subject.of(parse(each.program)), real).verdict.is_finding:
+                found.append((each, time.monotonic() - began))
+                raise KeyboardInterrupt
+
+    with Target(f"{TORCH}:{mode}").start() as real:
+        began = time.monotonic()
+        Campaign(replace(planned, cases=(), known=planned.cases)).run(Hooks(save=look))
+    return next(iter(found), None)
 
 
 def _function(finding):

@@ -73,14 +73,16 @@ def issues_for(cases: Iterable[Program], build: Build) -> list[Issue]:
 
 
 def issue_for(case: Program, build: Build) -> Issue | None:
-    """What a case's header says of a target. A mode that it leaves out takes after the default."""
+    """What a case's header says of a target. Another mode takes after a part, or the default."""
     version, adapter = Version(build.version.base_version), build.adapter
     own = [each for each in headers.listings(case) if each.framework == adapter.name.lower()]
     if listed := [each for each in own if (each.framework, each.mode) in _names(build)]:
         return _on_release(case, listed, version)
-    plain = [each for each in own if each.mode in ("eager", adapter.default_mode)]
-    issue = _on_release(case, plain, version)
-    return issue and replace(issue, due=False, seen=False)
+    parts = [(part,) for part in build.mode_name.split("+")]
+    for modes in (*parts, ("eager", adapter.default_mode)):
+        if issue := _on_release(case, [each for each in own if each.mode in modes], version):
+            return replace(issue, due=False, seen=False)
+    return None
 
 
 def accepted_changes(cases: Iterable[Program], build: Build) -> list[Issue]:

@@ -13,6 +13,13 @@ from pathlib import Path
 BUGS = {}
 # Misbehaviour that no single program shows, for the tests of confirmation.
 TROUBLES = {}
+# One for each of: makers, moves, derivatives, forms of arguments, threads and sharding.
+FURTHER = {}
+# The mode that shows a bug, where the default one does not.
+MODES = {
+    "gather_pushes_the_tangent_of_the_first_element": "jvp",
+    "index_select_swaps_the_shards_of_its_index": "sharded",
+}
 torch = None
 
 
@@ -20,7 +27,7 @@ def plant(names):
     global torch
     torch = importlib.import_module("torch")
     for name in names:
-        _, path, wrapper = (BUGS | TROUBLES)[name]
+        _, path, wrapper = (BUGS | TROUBLES | FURTHER)[name]
         *owners, attribute = path.split(".")
         owner = functools.reduce(getattr, owners, torch)
         setattr(owner, attribute, _wrapping(wrapper, getattr(owner, attribute)))
@@ -381,3 +388,49 @@ def take_along_dim_checks_its_range(real, x, index, axis):
     if bool((index >= x.size(axis)).any()):
         raise IndexError("out of range")
     return real(x, index, axis)
+
+
+@bug("argtopk", "topk", FURTHER)
+def topk_names_a_tied_element_twice(real, x, k, axis, largest):
+    values, positions = real(x, k, axis, largest)
+    if k > 1 and bool((values.select(axis, 0) == values.select(axis, 1)).all()):
+        positions = positions.clone()
+        positions.select(axis, 1).copy_(positions.select(axis, 0).clone())
+    return values, positions
+
+
+@bug("pad", "nn.functional.pad", FURTHER)
+def pad_cuts_the_wrong_end(real, x, widths, *mode, **value):
+    if widths[0] < 0 == widths[1]:
+        widths = [widths[1], widths[0], *widths[2:]]
+    return real(x, widths, *mode, **value)
+
+
+@bug("gather", "gather", FURTHER)
+def gather_pushes_the_tangent_of_the_first_element(real, x, axis, index):
+    result = real(x, axis, index)
+    if x.requires_grad or not x.is_floating_point() or not bool(x.isfinite().all()):
+        return result
+    first = real(x, axis, torch.zeros_like(index))
+    return result.detach() + (first - first.detach())
+
+
+@bug("getitem", "Tensor.__getitem__", FURTHER)
+def a_numpy_index_does_not_count_from_the_end(real, x, key):
+    parts = [
+        abs(p) if type(p).__name__ == "ndarray" and p.dtype != bool else p for p in _parts(key)
+    ]
+    return real(x, tuple(parts) if isinstance(key, tuple) else parts[0])
+
+
+@bug("put", "index_add", FURTHER)
+def index_add_loses_a_row_between_threads(real, x, axis, index, v):
+    if torch.get_num_threads() > 1 and v.numel() > 32_768:
+        return real(x, axis, index[:-1], v[:-1])
+    return real(x, axis, index, v)
+
+
+@bug("take", "index_select", FURTHER)
+def index_select_swaps_the_shards_of_its_index(real, x, axis, index):
+    split = any(each.is_shard() for each in getattr(index, "placements", ()))
+    return real(x, axis, torch.cat(index.chunk(2)[::-1]) if split else index)

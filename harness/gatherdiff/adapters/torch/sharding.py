@@ -12,9 +12,9 @@ from gatherdiff.generate.forms import DEVICES
 
 _IMPORTS = """\
 import torch
-import torch.distributed.tensor.experimental
 from torch.distributed._local_tensor import LocalTensor, LocalTensorMode
-from torch.distributed.tensor import DTensor, Replicate, Shard"""
+from torch.distributed.tensor import DTensor, Replicate, Shard
+from torch.distributed.tensor.experimental import implicit_replication"""
 
 # Each rank starts with the whole tensor, so a gradient can flow back to it.
 _SETUP = f"""\
@@ -33,7 +33,7 @@ def agreed_(x):
     torch.testing.assert_close(first, other, rtol=0, atol=0, equal_nan=True)
     return first"""
 
-_ON_ALL_RANKS = f"with LocalTensorMode({DEVICES}), torch.distributed.tensor.experimental.implicit_replication():\n"
+_ON_ALL_RANKS = f"with LocalTensorMode({DEVICES}), implicit_replication():\n"
 
 
 def out_of_place(spellings: Iterable[Spelling]) -> Iterator[Spelling]:

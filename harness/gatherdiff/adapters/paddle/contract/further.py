@@ -111,7 +111,8 @@ RULES = (
         on=("pad",),
         decide=lambda step: step.style == "reflect" and further.pads_past(1)(step),
         link=_COMMON,
-        example='x = zeros((1, 1, 2), "float32")\nout = pad(x, (0, 0, 2), (0, 0, 0), style="reflect")',
+        example='x = zeros((1, 1, 2), "float32")\n'
+        'out = pad(x, (0, 0, 2), (0, 0, 0), style="reflect")',
         lacks=True,
     ),
     _rule(

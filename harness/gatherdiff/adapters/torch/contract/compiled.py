@@ -60,7 +60,7 @@ RULES = (
         lacks=True,
     ),
     Rule(
-        title="A start of `narrow` or a count of `repeat_interleave` that is a tensor may be refused.",
+        title="A tensor may be refused as the start of `narrow`, or as a count to repeat by.",
         on=("narrow", "repeat"),
         decide=lambda step: isinstance(step.arguments.get("start", step.get("repeats")), Array),
         link=_GUARDS,
@@ -79,6 +79,7 @@ RULES = (
                 "split/tensor_split",
                 "embedding",
                 "embedding_bag",
+                "unfold",
             ),
         ),
         decide=lambda step: any(array.sized_by_data for array in conditions.arrays(step)),

@@ -49,7 +49,7 @@ RULES = (
         lacks=True,
     ),
     Rule(
-        title="`padding_idx` speaks only of the gradient, so its row may have any other derivative.",
+        title="`padding_idx` speaks only of the gradient, and leaves other derivatives open.",
         on=("embedding",),
         decide=_padding_is_open,
         link=docs("nn.functional.embedding"),

@@ -30,7 +30,7 @@ def _pads_too_far(step: Step) -> bool:
 
 def _pads_as_of_old(step: Step) -> bool:
     if step.style == "wrap":
-        return further.last_padded(step, (1, 2)) != step.x.ndim - 2
+        return bool(further.last_padded(step, (1, 2)) != step.x.ndim - 2)
     return step.style != "constant" and step.x.dtype not in ("float32", "float64", *dtypes.COMPLEX)
 
 

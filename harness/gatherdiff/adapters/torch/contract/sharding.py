@@ -36,7 +36,7 @@ def _sets_a_shape(step: Step) -> bool:
 
 RULES = (
     _rule(
-        title="These have no sharding strategy, nor have reducing forms of `scatter` but `scatter_add`.",
+        title="These have no sharding strategy. Of the reducing scatters, only `scatter_add` has.",
         on=(
             *(
                 "take/take",
