@@ -2,6 +2,7 @@
 
 import pytest
 
+from gatherdiff.adapters.jax import further
 from gatherdiff.execute.trials import Subject, attempt, verdict_of
 from gatherdiff.language.parser import parse
 from glue import REARRANGEMENTS
@@ -95,7 +96,7 @@ def test_values_and_gradients_agree(statement, agreeing):
 def test_those_statements_use_every_spelling(agreeing, target):
     used = {s for each in agreeing.values() for trial in each for s in trial.job.lowered.spellings}
     spellings = [s for group in target(CURRENT).build.spellings.values() for s in group]
-    assert [s.name for s in spellings if s not in used] == []
+    assert [s.name for s in spellings if s not in used and s not in further.SPELLINGS] == []
 
 
 def test_a_refused_backward_pass_keeps_the_values(trials):

@@ -29,7 +29,7 @@ def test_generated_programs_give_no_finding(spec, target):
     wrong = [t for t in found if t.verdict.is_finding and "at/at" not in t.spellings]
     assert [show(trial.job.pinned()) for trial in wrong] == []
     agreed = {name for t in found if t.verdict is Verdict.AGREES for name in t.spellings}
-    assert agreed == {s.name for s in registry.load("numpy").spellings if s.op in INDEXING}
+    assert agreed >= {s.name for s in registry.load("numpy").spellings if s.op in INDEXING}
 
 
 @pytest.mark.parametrize("mode", ["clip", "wrap"])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from gatherdiff.adapters.paddle import ADAPTER
+from gatherdiff.adapters.paddle import ADAPTER, further
 from gatherdiff.execute.trials import Subject, verdict_of
 from gatherdiff.language.parser import parse
 from glue import REARRANGEMENTS
@@ -82,6 +82,7 @@ def agreeing(trials, spec, statements):
 
 def test_every_spelling_agrees_with_gradients(target, trials):
     expected = {each.name for group in target(CURRENT).build.spellings.values() for each in group}
+    expected -= {each.name for each in further.SPELLINGS}
     assert agreeing(trials, CURRENT, EVERYWHERE + SINCE_2 + REARRANGEMENTS) == expected
 
 

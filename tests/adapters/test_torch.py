@@ -89,7 +89,8 @@ def test_a_spelling_agrees_with_gradients(call, names, trials):
 
 
 def test_no_spelling_is_left_out():
-    spellings = registry.load("torch").spellings
+    spellings = [it for it in registry.load("torch").spellings if not it.on_request]
+    spellings = [it for it in spellings if "huge" not in it.only_in]
     tested = {name for names in CALLS.values() for name in names.split()}
     assert tested == {spelling.via for spelling in spellings if spelling.op in INDEXING}
 

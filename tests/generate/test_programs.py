@@ -11,6 +11,7 @@ from gatherdiff.generate.stream import Stream
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
 from gatherdiff.numerics.keys import Role
+from gatherdiff.operations.record import Family
 from gatherdiff.operations.registry import INDEXING, OPERATIONS
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.interpreter import evaluate
@@ -86,7 +87,7 @@ def test_any_choices_give_a_program(data):
 
     program = draw_program(Drawn())
     assert parse(show(program)) == program
-    assert any(call.operation.indexes for call in program.calls())
+    assert any(call.operation.family is not Family.INPUT for call in program.calls())
 
 
 def test_a_program_past_a_limit_is_drawn_again(monkeypatch):

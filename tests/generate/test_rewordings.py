@@ -7,7 +7,7 @@ from gatherdiff.oracle.interpreter import evaluate
 
 def test_rewordings_are_programs_and_most_keep_the_answer():
     kept = []
-    for drawn in map(Stream(0).drawn, range(600)):
+    for drawn in map(Stream(0).drawn, range(750)):
         for program in rewordings(drawn.program, drawn.expected):
             new, old = evaluate(parse(show(program))).output, drawn.expected.output
             if old is not None:

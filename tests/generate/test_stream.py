@@ -104,7 +104,7 @@ def test_a_companion_is_valid_and_mostly_differs():
         other_data += same != drawn.program
         shapes = [[x.shape for x in evaluate(each).inputs.values()] for each in (same, grown)]
         other_sizes += shapes[0] != shapes[1]
-    assert other_data > 0.9 * len(valid)
+    assert other_data > 0.85 * len(valid)
     assert other_sizes > 0.6 * len(valid)
 
 

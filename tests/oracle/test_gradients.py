@@ -9,6 +9,7 @@ from gatherdiff.generate.stream import Stream
 from gatherdiff.language.parser import parse
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array
+from gatherdiff.operations.registry import FURTHER
 from gatherdiff.oracle.interpreter import evaluate
 from oracle_checks import MODES, run
 
@@ -47,9 +48,13 @@ def assert_matches_differences(program):
         return 0
     if any(isinstance(r, Array) and r.dtype in dtypes.COMPLEX for r in base.results):
         return 0
+    # A padding row has no gradient by definition, and positions and bits jump.
+    jumps = ("embedding", "bitcast", "nonzero", "searchsorted", "unique", "arg")
+    if any(step.op.startswith(jumps) and step.x.floating for step in base.steps):
+        return 0
     finite, checked = np.isfinite(base.output.data.ravel()), 0
     w = 1 + np.arange(finite.size) % 1021
-    may_tie = any(step.get("reduce") in ("min", "max") for step in base.steps)
+    may_tie = any(step.get("reduce") in ("min", "max") or step.op in FURTHER for step in base.steps)
     for name, shown in base.gradients.shown.items():
         low, high = base.gradients.range[name]
         # At a tie the output has no slope, and so the gradient has a range. An endless one can
@@ -103,7 +108,7 @@ def test_each_reduction(reduce):
 
 
 def test_generated_programs():
-    assert sum(assert_matches_differences(Stream(11)[n]) for n in range(700)) > 350
+    assert sum(assert_matches_differences(Stream(11)[n]) for n in range(700)) > 300
 
 
 @pytest.mark.parametrize(

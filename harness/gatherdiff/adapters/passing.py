@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from math import prod
 
+from gatherdiff.adapters.conditions import passed
+from gatherdiff.adapters.contract import Basis, Rule, Ruling
 from gatherdiff.adapters.invocation import Argument, Form, listed
+from gatherdiff.operations.registry import OPERATIONS
 
 
 def indices(ndarray: str) -> dict[str, Form]:
@@ -55,3 +58,15 @@ def layouts(module: str, permute: str, concat: str) -> dict[str, Form]:
 
 # The write leaves the graph as it is, and only changes what the backward pass may have kept.
 OVERWRITTEN = {"overwritten": Form.of("{x}.clone()", later="{x}.detach().zero_()")}
+
+
+def overwriting(link: str, versions: str) -> Rule:
+    return Rule(
+        title="The backward pass raises if a tensor that was kept for it has been written to.",
+        on=tuple(OPERATIONS),
+        decide=lambda step: Ruling.BACKWARD_MAY_RAISE if passed(step, "overwritten") else None,
+        link=link,
+        basis=Basis.REFUSAL,
+        example='x = arange((3,), "float32")\nout = x * x\npassed(x="overwritten")',
+        versions=versions,
+    )

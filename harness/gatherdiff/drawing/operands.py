@@ -140,7 +140,7 @@ def scrambled(draw: Choices) -> Array:
     if x.size > _MANY or x.dtype == "bool":
         return x
     order = draw.sample(x.size, x.size)
-    if draw.feature("equal elements", 35):
+    if draw.chance(35):
         order = [each // 3 for each in order]
     data = x.data.ravel()[order]
     if x.floating and x.size and draw.feature("NaN or infinity", 12):

@@ -11,7 +11,6 @@ from gatherdiff.numerics.arithmetic import cast
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.keys import as_tuple
 from gatherdiff.numerics.positions import axis_of
-from gatherdiff.operations.record import Family as Kind
 from gatherdiff.operations.registry import FURTHER, OPERATIONS
 from gatherdiff.oracle.steps import Step
 
@@ -24,7 +23,9 @@ _OPTIONAL = {
     }
     for op in FURTHER
 }
-_MAKERS = {op for op in FURTHER if OPERATIONS[op].family is Kind.MAKER}
+_ORDERING = {
+    op for op in FURTHER if op.endswith(("sort", "topk")) or op.startswith(("arg", "unique"))
+}
 _CHOICES = {
     (each.name, choice): choice != each.default
     for op in FURTHER
@@ -92,9 +93,10 @@ def _without_negatives(step: Step) -> Iterator[Step]:
 
 
 def _equal(call: Facts) -> bool:
-    if call.step.op not in _MAKERS and call.step.get("pool") not in ("min", "max"):
+    if call.step.op not in _ORDERING and call.step.get("pool") not in ("min", "max"):
         return False
-    return bool(call.x.dtype != "bool" and np.unique(call.x.wide()).size < call.x.size)
+    finite = call.x.wide()[np.isfinite(call.x.wide())]
+    return bool(call.x.dtype != "bool" and np.unique(finite).size < finite.size)
 
 
 def _ranked(step: Step) -> Iterator[Step]:

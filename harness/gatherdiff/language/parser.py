@@ -31,6 +31,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
     ast.NotEq: "not_equal",
 }
 _FUNCTIONS = [name for name, operation in OPERATIONS.items() if operation.callable]
+_SOME_FUNCTIONS = f"use one of {', '.join(_FUNCTIONS[:14])}, or another from docs/language.md"
 _AT_METHODS = ("get", "set", "add", "mul", "min", "max")
 _SCALAR_KINDS = {bool: Kind.BOOL, int: Kind.INT, float: Kind.NUMBER, complex: Kind.NUMBER}
 _WORDS = {
@@ -192,7 +193,7 @@ class _Parser:
             case ast.Name(id=name) if name in _FUNCTIONS:
                 return self.build(name, node, self.bind(name, node, OPERATIONS[name].positional))
             case ast.Name(id=name):
-                hint = nearest(name, _FUNCTIONS)
+                hint = nearest(name, _FUNCTIONS, _SOME_FUNCTIONS)
                 error = self.error(node, f"there is no function {name[:80]}", hint)
                 error.unknown = name
                 raise error
@@ -209,7 +210,7 @@ class _Parser:
                 return written.but(reduce=None if method == "set" else method)
             case ast.Attribute():
                 raise self.attribute(node.func)
-        raise self.error(node, "this cannot be called", nearest("", _FUNCTIONS))
+        raise self.error(node, "this cannot be called", _SOME_FUNCTIONS)
 
     def bind(self, op: str, node: ast.Call, wanted: tuple[Parameter, ...]) -> dict[str, ast.expr]:
         names = [parameter.name for parameter in wanted]

@@ -51,7 +51,7 @@ def pad(x: Array, before: Shape, after: Shape, style: Any, fill: Any, fill_after
 
 def _draw(draw: Choices, x: Array) -> Draft | None:
     style = draw.weighted(_STYLES) if x.size else "constant"
-    crops = style == "constant" and draw.feature("negative argument", 30)
+    crops = style == "constant" and draw.chance(30)
     # Most native functions pad only the last axes, unless it is with a constant.
     kept = draw.integer(0, max(x.ndim - 1, 0)) if draw.chance(60) else 0
 

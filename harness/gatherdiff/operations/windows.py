@@ -60,7 +60,7 @@ def _draw_run(op: str, draw: Choices, x: Array) -> Draft | None:
     size = x.shape[axis := operands.axis(draw, x.ndim)]
     length = draw.integer(min(size, draw.chance(92)), size)
     first = draw.integer(0, size - length)
-    first -= size * (first < size and draw.feature("negative argument", 20))
+    first -= size * (first < size and draw.chance(20))
     start = Array(np.array(first, draw.pick(("int64", "int32")))) if draw.chance(45) else first
     if op == "narrow":
         return Draft(op, x=x, axis=axis, start=start, length=length)

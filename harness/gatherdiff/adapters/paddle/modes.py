@@ -150,7 +150,9 @@ _WARM_TRANSLATOR = Startup(
 )
 
 _FORMS = Passing(
-    passing.layouts("paddle", "transpose", "paddle.concat") | passing.indices("{x}.numpy()"),
+    passing.layouts("paddle", "transpose", "paddle.concat")
+    | passing.indices("{x}.numpy()")
+    | passing.OVERWRITTEN,
     lambda array: (
         array.ndim < 6 and array.dtype in ("bool", "int32", "int64", "float32", "float64")
     ),

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from gatherdiff.adapters import further
+from gatherdiff.adapters import further, passing
 from gatherdiff.adapters.contract import Basis, Rule
 from gatherdiff.adapters.paddle.contract.links import python
 from gatherdiff.adapters.paddle.limited import HALF, NARROW
@@ -54,6 +54,7 @@ def _more_parts_than_elements(step: Step) -> bool:
 
 
 RULES = (
+    passing.overwriting(python("base/dygraph/tensor_patch_methods"), ">=3.2"),
     further.most_axes(("argmax", "argmin", "pad", "slices"), 6, _SEARCH, ">=3.2"),
     _lacking(("sort", "argsort", "argmax", "argmin"), ("bool", "int8"), "sort(x)", _SEARCH),
     _lacking(

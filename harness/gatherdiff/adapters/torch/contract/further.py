@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from gatherdiff.adapters import conditions, further
-from gatherdiff.adapters.contract import Basis, Rule, Ruling
+from gatherdiff.adapters import conditions, further, passing
+from gatherdiff.adapters.contract import Basis, Rule
 from gatherdiff.adapters.torch.contract.kernels import DISPATCH, WIDE_UNSIGNED
 from gatherdiff.adapters.torch.contract.sources import docs, issue, source
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arithmetic import cast
 from gatherdiff.operations.operators import DIVISIONS
-from gatherdiff.operations.registry import OPERATIONS
 from gatherdiff.oracle.steps import Step
 
 _rule = partial(Rule, versions=">=2")
@@ -32,10 +31,6 @@ def _pads_as_of_old(step: Step) -> bool:
     if step.style == "wrap":
         return bool(further.last_padded(step, (1, 2)) != step.x.ndim - 2)
     return step.style != "constant" and step.x.dtype not in ("float32", "float64", *dtypes.COMPLEX)
-
-
-def _was_overwritten(step: Step) -> Ruling | None:
-    return Ruling.BACKWARD_MAY_RAISE if conditions.passed(step, "overwritten") else None
 
 
 RULES = (
@@ -130,11 +125,5 @@ RULES = (
         modes=("eager",),
         lacks=True,
     ),
-    _rule(
-        title="The backward pass raises if a tensor that was kept for it has been written to.",
-        on=tuple(OPERATIONS),
-        decide=_was_overwritten,
-        link="https://docs.pytorch.org/docs/stable/notes/autograd.html",
-        example=_VECTOR + 'out = x * x\npassed(x="overwritten")',
-    ),
+    passing.overwriting("https://docs.pytorch.org/docs/stable/notes/autograd.html", ">=2"),
 )
