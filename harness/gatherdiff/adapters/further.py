@@ -95,7 +95,7 @@ def gives(dtype: str) -> Callable[[Step], Array]:
 
 def zeros_for_strays(step: Step) -> Array | None:
     """A `one_hot` that compares each label with each class, and checks nothing."""
-    if step.classes < 1 or step.x.inexact or answer(step):
+    if step.classes < 1 or step.x.dtype not in dtypes.INTEGER or answer(step):
         return None
     return Array(
         (definite(step.x)[..., None] == np.arange(*allocatable([step.classes]))).astype("int64")
@@ -104,7 +104,11 @@ def zeros_for_strays(step: Step) -> Array | None:
 
 def of_another_width(step: Step) -> bool:
     """A `bitcast` that resizes the last axis, of an array that may not be in C order."""
-    plain = step.x.in_c_order and step.x.size and step.x.passed.isdisjoint(LAYOUTS)
+    plain = (
+        step.x.in_c_order
+        and step.x.size
+        and step.x.passed.isdisjoint((*LAYOUTS, "middle_axis", "last_axis"))
+    )
     return dtypes.NUMPY[step.dtype].itemsize != step.x.data.itemsize and not plain
 
 

@@ -69,4 +69,5 @@ def overwriting(link: str, versions: str) -> Rule:
         basis=Basis.REFUSAL,
         example='x = arange((3,), "float32")\nout = x * x\npassed(x="overwritten")',
         versions=versions,
+        regardless=True,
     )

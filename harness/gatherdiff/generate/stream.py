@@ -46,8 +46,8 @@ _TRIES = 12
 _MUTATION_TRIES, _RARE_ONE_IN = 6, 12
 # The draws for a call in a certain spelling, and where it is rare or the program costs much to run.
 _DRAWS, _DRAWS_IF_DEAR = 2, 32
-# What converts to an int or to a dtype is each framework's own affair.
-_NOT_OF_INDEXING = {INVALID + Flaw.BOUND.value, INVALID + Flaw.CAST.value}
+# What converts to an int or to a dtype, and what `batch_dims` may be, is each framework's affair.
+_NOT_OF_INDEXING = {INVALID + each.value for each in (Flaw.BOUND, Flaw.CAST, Flaw.BATCH_DIMS)}
 
 
 @dataclass(frozen=True)

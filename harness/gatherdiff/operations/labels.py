@@ -37,8 +37,8 @@ def _are_labels(x: Array) -> bool:
 
 
 def one_hot(x: Array, classes: int) -> Array:
-    if classes < 1:
-        raise Undetermined("frameworks differ on a number of classes below 1")
+    if classes < 1 or x.dtype not in dtypes.INTEGER:
+        raise Undetermined("frameworks differ on no classes, and on labels that are no integers")
     allocatable([*x.shape, classes])
     return Array((counted_from_zero(x, classes)[..., None] == np.arange(classes)).astype(np.int64))
 
@@ -52,6 +52,8 @@ def _draw_one_hot(draw: Choices, x: Array) -> Draft | None:
 def nll_loss(x: Array, labels: Array, ignore: int) -> Array:
     floating(x)
     require(x.ndim > 1, "the scores need an axis of samples and one of classes", Flaw.RANK)
+    if not x.shape[1]:
+        raise Undetermined("frameworks differ on scores for no class at all")
     require(labels.shape == (x.shape[0], *x.shape[2:]), "each sample needs its label")
     data = signed(integers(labels))
     ignored = data == ignore

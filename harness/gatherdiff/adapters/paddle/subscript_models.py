@@ -197,6 +197,8 @@ def _has_odd_strides(x: Array) -> bool:
 def _is_strided(x: Array) -> bool:
     if (np.diff(_places(x).data.ravel()) != 1).any() or _has_odd_strides(x):
         return True
+    if _root(x).passed & {"transposed", "strided", "channels_last", "broadcast"}:
+        return True
     made = _root(x).reshaping
     return made is not None and (made.op == "broadcast_to" or _is_strided(made.x))
 

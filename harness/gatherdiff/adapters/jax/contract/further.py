@@ -1,5 +1,6 @@
 """Where the makers and the moves depart from the language."""
 
+import operator
 from functools import partial
 
 import numpy as np
@@ -8,8 +9,9 @@ from gatherdiff.adapters import conditions, further
 from gatherdiff.adapters.contract import Basis, Rule
 from gatherdiff.adapters.jax.contract import links
 from gatherdiff.numerics import dtypes
-from gatherdiff.numerics.arrays import Array
-from gatherdiff.numerics.positions import axis_of, integers, signed
+from gatherdiff.numerics.arrays import Array, taken
+from gatherdiff.numerics.positions import axis_of, by_key, integers, signed
+from gatherdiff.numerics.writes import write
 from gatherdiff.oracle.steps import Step
 
 _rule = partial(Rule, versions=">=0.4.30")
@@ -28,7 +30,22 @@ def _clamped(step: Step) -> Step | None:
         step.x.shape[axis],
         step.length if step.op == "narrow" else step.update.shape[axis],
     )
-    return step.but(start=max(min(int(start) + size * (int(start) < 0), size - length), 0))
+    moved = max(min(int(start) + size * (int(start) < 0), size - length), 0)
+    return None if moved == start else step.but(start=moved)
+
+
+def _in_the_corner(step: Step) -> Array | None:
+    x, update = step.x, step.update
+    if (
+        update.ndim != x.ndim
+        or any(map(operator.gt, update.shape, x.shape))
+        or conditions.is_valid(step)
+    ):
+        return None
+    axis = axis_of(step.axis, x.ndim)
+    key = tuple(slice(None if k == axis else size) for k, size in enumerate(update.shape))
+    place = by_key(x.shape, key)
+    return write(x, place, step.but(x=taken(place, x)).evaluate(), None)
 
 
 def _from_zero(step: Step) -> Step | None:
@@ -52,6 +69,13 @@ RULES = (
         basis=Basis.REFUSAL,
         example=_VECTOR + "out = narrow_scatter(x, iota(1), 0, 0)",
         lacks=True,
+    ),
+    _rule(
+        title="The update of a dynamic slice may be smaller on any axis.",
+        on=("narrow_scatter",),
+        decide=_in_the_corner,
+        link=links.page("lax.dynamic_update_slice"),
+        example='x = arange((2, 2), "float32")\nout = narrow_scatter(x, x[1:, 1:], 0, 0)',
     ),
     further.no_minlength(links.page("numpy.bincount"), ">=0.4.30"),
     _rule(
