@@ -52,6 +52,11 @@ def assert_matches_differences(program):
     jumps = ("embedding", "bitcast", "nonzero", "searchsorted", "unique", "arg")
     if any(step.op.startswith(jumps) and step.x.floating for step in base.steps):
         return 0
+    # The oracle puts no element in order once it has been rounded.
+    if any(
+        step.op in ("sort", "topk") and step.x not in base.inputs.values() for step in base.steps
+    ):
+        return 0
     finite, checked = np.isfinite(base.output.data.ravel()), 0
     w = 1 + np.arange(finite.size) % 1021
     may_tie = any(step.get("reduce") in ("min", "max") or step.op in FURTHER for step in base.steps)

@@ -17,7 +17,7 @@ from planting import (
     rounds,
 )
 
-pytestmark = [pytest.mark.framework, pytest.mark.slow]
+pytestmark = [pytest.mark.framework, pytest.mark.slow, pytest.mark.nightly]
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -24,8 +24,6 @@ class Route(Enum):
     UNCHECKED = auto()
     SHARED = auto()
     ALONE = auto()
-    # It failed on the screen, and is compiled alone to see whether it really does.
-    LEAD = auto()
 
 
 def route(number: int, trial: Trial, features: Features, novelty: Novelty) -> Route:
@@ -34,7 +32,8 @@ def route(number: int, trial: Trial, features: Features, novelty: Novelty) -> Ro
     if forms is None:
         return Route.SHARED
     if trial.verdict.is_finding:
-        return Route.LEAD
+        # It is only a lead until the mode itself fails too.
+        return Route.ALONE
     if not forms:
         return Route.STAYS
     refused, spellings = trial.outcome.values is None, job.lowered.spellings

@@ -109,7 +109,7 @@ class Queue:
                 self._novel.append(entry.subject.program)
             route = funnel.route(entry.number, trial, entry.features, self._novelty)
             slot.jobs = {Route.STAYS: [], Route.UNCHECKED: None}.get(route, slot.jobs)
-            slot.alone = route in (Route.ALONE, Route.LEAD)
+            slot.alone = route is Route.ALONE
             self._due += slot.jobs or ()
 
 

@@ -71,6 +71,11 @@ class Choices(ABC):
         return [pool.pop(self.integer(0, len(pool) - 1)) for _ in range(count)]
 
 
+def evened(weights: Mapping[T, int]) -> dict[T, int]:
+    """In the ratio of their square roots."""
+    return {option: math.isqrt(16 * weight) for option, weight in weights.items()}
+
+
 class Seeded(Choices):
     def __init__(
         self,
@@ -88,9 +93,7 @@ class Seeded(Choices):
         return low + int(self._random() * (high - low + 1))
 
     def weighted(self, weights: Mapping[T, int]) -> T:
-        if self._even:
-            weights = {option: math.isqrt(16 * weight) for option, weight in weights.items()}
-        return super().weighted(weights)
+        return super().weighted(evened(weights) if self._even else weights)
 
     def chance(self, percent: int) -> bool:
         if self._even:

@@ -7,7 +7,6 @@ import numpy as np
 
 from gatherdiff.features.facts import Facts
 from gatherdiff.features.feature import Family, Feature
-from gatherdiff.numerics.arithmetic import cast
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.keys import as_tuple
 from gatherdiff.numerics.positions import axis_of
@@ -136,14 +135,6 @@ def _count_for_each(step: Step) -> Iterator[Step]:
     yield step.but(repeats=Array(np.resize(step.repeats.data, _counted(step))))
 
 
-def _retyped(call: Facts) -> bool:
-    return isinstance(update := call.step.get("update"), Array) and update.dtype != call.x.dtype
-
-
-def _in_the_same_dtype(step: Step) -> Iterator[Step]:
-    yield step.but(update=Array(cast(step.update, step.x.dtype).data))
-
-
 def _as_an_int(step: Step) -> Iterator[Step | None]:
     yield None if step.start.ndim else step.but(start=int(step.start.data))
 
@@ -155,7 +146,6 @@ FEATURES = (
         lambda it: isinstance(it.step.get("start"), Array),
         _as_an_int,
     ),
-    Feature("update of another dtype", "arg.retyped", _retyped, _in_the_same_dtype),
     Feature("overlap", "arg.overlap", _overlaps, _apart, counted=True),
     Feature("one count for all", "arg.onecount", _one_count, _count_for_each, counted=True),
     *map(_option, dict.fromkeys(name for names in _OPTIONAL.values() for name in names)),

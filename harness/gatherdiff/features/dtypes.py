@@ -38,11 +38,15 @@ def _index_in(names: Collection[str], plainer: str) -> Behaviour:
 
 
 def _other_value(call: Facts) -> bool:
-    return isinstance(call.step.value, Array) and call.step.value.dtype != call.x.dtype
+    value = call.step.arguments.get("update", call.step.value)
+    return isinstance(value, Array) and value.dtype != call.x.dtype
 
 
 def _cast_value(step: Step) -> Iterator[Step]:
-    yield step.with_value(_as(step.value, step.x.dtype))
+    if "update" in step.arguments:
+        yield step.but(update=_as(step.update, step.x.dtype))
+    else:
+        yield step.with_value(_as(step.value, step.x.dtype))
 
 
 _WHOLE = {*INTEGER, "bool"}

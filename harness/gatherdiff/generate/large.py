@@ -19,7 +19,7 @@ _WRITES = (
     "x.at[i].METHOD(v)",
     "put(x, i, v, 0, reduce=REDUCE)",
     "scatter(x, 0, j, v, reduce=REDUCE)",
-    "scatter_nd(x, i[:, None], v, reduce=REDUCE)",
+    "scatter_nd(x, reshape(i, (-1, 1)), v, reduce=REDUCE)",
 )
 _OF_MASKS = ("masked_fill(x, m, 7)", "masked_scatter(x, m, x + 1)", "nonzero(m)")
 _OF_INDICES = (
@@ -44,7 +44,7 @@ def draw_large(draw: Choices, repertoire: Repertoire) -> Program:
         "x": f'arange(({rows}, {width}), "{dtype}")',
         # The factor is a prime that divides no count.
         "i": f"iota({count}) * 7919 % {rows}",
-        "j": f"broadcast_to(i[:, None], ({count}, {width}))",
+        "j": f"broadcast_to(reshape(i, (-1, 1)), ({count}, {width}))",
         "v": f'arange(({count}, {width}), "{dtype}", 1)',
         "m": f"reshape(iota({rows * width}) % 3 > 0, ({rows}, {width}))",
     }

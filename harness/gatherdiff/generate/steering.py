@@ -1,10 +1,9 @@
 """Choosing what each program aims at, from what its block has covered so far."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from gatherdiff.drawing.choices import Choices, Seeded
+from gatherdiff.drawing.choices import Choices, Seeded, evened
 from gatherdiff.features import STEERED
 from gatherdiff.numerics import dtypes
 from gatherdiff.operations.registry import OPERATIONS
@@ -43,7 +42,7 @@ class Steering:
         self._weights = {
             it.name: it.weight * it.many_axes_factor + len(spellings[it.name]) for it in records
         }
-        self._flatter = {op: math.isqrt(16 * weight) for op, weight in self._weights.items()}
+        self._flatter = evened(self._weights)
         # A bit for each call that has the name, so a call costs its features, not their triples.
         self._calls: defaultdict[str, int] = defaultdict(int)
         self._bit, self._count = 1, 0

@@ -53,7 +53,7 @@ def _draw(draw: Choices, x: Array) -> Draft | None:
     style = draw.weighted(_STYLES) if x.size else "constant"
     crops = style == "constant" and draw.chance(30)
     # Most native functions pad only the last axes, unless it is with a constant.
-    kept = draw.integer(0, max(x.ndim - 1, 0)) if draw.chance(60) else 0
+    kept = draw.integer(0, max(x.ndim - 1, 0)) if style != "constant" and draw.chance(70) else 0
 
     def width(axis: int) -> int:
         size = x.shape[axis]
@@ -67,7 +67,7 @@ def _draw(draw: Choices, x: Array) -> Draft | None:
     ):
         return None
     given = style == "constant" and x.dtype != "bool" and draw.chance(60)
-    fills = {"fill": 77, "fill_after": draw.pick((None, None, 90))} if given else {}
+    fills = {"fill": 77, "fill_after": draw.pick((None, 90))} if given else {}
     return Draft("pad", x=x, before=before, after=after, style=style, **fills)
 
 

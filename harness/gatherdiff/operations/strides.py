@@ -96,10 +96,17 @@ def _draw_strides(op: str, draw: Choices, x: Array) -> Draft | None:
     return Draft(op, x=x, update=operands.alike(draw, x, tuple(shape)), strides=tuple(strides))
 
 
+def _has_fixed_bits(x: Array) -> bool:
+    if x.dtype == "bool" or x.choices is not None or x.slack is not None:
+        return False
+    parts = x.wide().view(float)
+    return not (np.isnan(parts) | ((parts == 0) & np.signbit(parts))).any()
+
+
 def bitcast(x: Array, dtype: str) -> Array:
     data = definite(x)
-    if "bool" in (x.dtype, dtype) or np.isnan(x.wide()).any():
-        raise Undetermined("bools and NaN have several patterns of bits")
+    if dtype == "bool" or not _has_fixed_bits(x):
+        raise Undetermined("a bool, NaN and -0.0 may each have several patterns of bits")
     try:
         result = Array(data.copy().view(dtypes.NUMPY[dtype]))
     except ValueError as error:
@@ -115,13 +122,7 @@ def bitcast(x: Array, dtype: str) -> Array:
 
 
 def _draw_bitcast(draw: Choices, x: Array) -> Draft | None:
-    if (
-        x.dtype == "bool"
-        or not x.size
-        or x.choices is not None
-        or x.slack is not None
-        or np.isnan(x.wide()).any()
-    ):
+    if not (x.size and _has_fixed_bits(x)):
         return None
     width = x.data.itemsize
     others = [

@@ -74,6 +74,16 @@ def as_results(subject: Subject, number: int) -> Iterator[Program]:
             yield editing.renewed(subject, number, parameter, keep_origin=False, through=_COPY)
 
 
+def as_views(subject: Subject, number: int) -> Iterator[Program]:
+    """Programs that make a view themselves, where they were passed one. The bug may be the same."""
+    for parameter, name in origins.laid_out(_facts(subject, number)).items():
+        plain = Subject(
+            plainly_passed(subject.program, roles(subject.program).get(name, "x")), subject.expected
+        )
+        for maker in (Step("transpose", {}), Step("getitem", {})):
+            yield editing.renewed(plain, number, parameter, keep_origin=False, through=maker)
+
+
 def renewals(subject: Subject, number: int) -> dict[str, Program]:
     """For each operand, the program with the same values arriving there afresh."""
     given = subject.expected.steps[number].arguments

@@ -13,6 +13,7 @@ from gatherdiff.features.feature import Cut, StepEdit
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.printer import show
 from gatherdiff.language.program import Program, ProgramError
+from gatherdiff.language.tree import LAYOUTS
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.reduce import context, editing
 from gatherdiff.reduce.probes import FindingProbe, Probe, Sighting, sift
@@ -64,11 +65,19 @@ class Reduction:
 
     def strip(self) -> None:
         """Take out the statements and the features that the symptom does not need."""
-        self._repeat([_fewer_calls, *_FEATURE_PASSES])
+        self._repeat([_fewer_calls, *_FEATURE_PASSES, _AS_VIEWS])
 
     def shrink(self) -> None:
         self._repeat(
-            [_fewer_calls, _PLAIN_ORIGINS, _AS_RESULTS, *_SHRINK_PASSES, *_FEATURE_PASSES, _tidied]
+            [
+                _fewer_calls,
+                _PLAIN_ORIGINS,
+                _AS_RESULTS,
+                *_SHRINK_PASSES,
+                *_FEATURE_PASSES,
+                _AS_VIEWS,
+                _tidied,
+            ]
         )
 
     def trigger(self) -> frozenset[str]:
@@ -159,7 +168,10 @@ class Reduction:
         return False
 
     def _plainer(self, candidates: _Pass) -> Iterator[_Candidate]:
-        current, anyhow = self.best.subject, candidates in (_fewer_calls, _tidied, _AS_RESULTS)
+        current, anyhow = (
+            self.best.subject,
+            candidates in (_fewer_calls, _tidied, _AS_RESULTS, _AS_VIEWS),
+        )
         cost = None
         for program in candidates(current):
             subject = (
@@ -214,6 +226,8 @@ def _cost(subject: Subject, found: frozenset[str]) -> tuple[int, bool, int, int,
     arrays = [result for result in expected.results if isinstance(result, Array)]
     size = sum(array.size + array.ndim for array in arrays)
     calls, invalid = len(editing.working_calls(subject)), expected.error is not None
+    # A view that is passed counts for more than the call that would make it.
+    calls += 2 * sum(form in LAYOUTS for _, form in subject.program.calling.passed)
     return calls, invalid, len(found), size, len(text), text
 
 
@@ -244,6 +258,7 @@ def _edits(edit: StepEdit, needs_x: bool, subject: Subject) -> Iterator[Program]
 
 
 _PLAIN_ORIGINS, _AS_RESULTS = _at_suspect(context.plain_origins), _at_suspect(context.as_results)
+_AS_VIEWS = _at_suspect(context.as_views)
 # Chains are cut by `_fewer_calls` and `_PLAIN_ORIGINS`.
 _FEATURE_PASSES = [
     _at_suspect(partial(context.without, name=name))

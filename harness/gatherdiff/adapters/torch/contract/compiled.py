@@ -64,7 +64,7 @@ RULES = (
         on=("narrow", "repeat"),
         decide=lambda step: isinstance(step.arguments.get("start", step.get("repeats")), Array),
         link=_GUARDS,
-        example='x = zeros((0, 2), "float32")\nout = repeat(x, array(2, "int64"), 1)',
+        example='x = zeros((1, 0, 1), "float32")\nout = repeat(x, array(2, "int64"), 2)',
         modes=("compile",),
         lacks=True,
     ),

@@ -48,6 +48,12 @@ RULES = (
             *("embedding_bag", "segment_reduce", "searchsorted", "unfold", "pad"),
         ),
         decide=_has_no_strategy,
+        example=_VECTOR + 'out = put(x, i, x, via="put")',
+    ),
+    _rule(
+        title="The gradient of `take` is a `put`.",
+        on=("take/take",),
+        decide=lambda step: step.x.tracked and Ruling.BACKWARD_MAY_RAISE,
         example=_VECTOR + 'out = take(x, i, via="take")',
     ),
     _rule(
