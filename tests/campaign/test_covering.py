@@ -34,7 +34,8 @@ def test_a_slow_target_with_no_screen_runs_about_its_share_of_a_block(target):
     build = target("jax==0.4.13").build
     picked = picks(build, Grouper(), stream_for(Stream(0), build.adapter, "eager"), range(400))
     runs = sum(map(len, filter(None, picked[200:])))
-    assert 0.6 < runs / 200 * build.mode.cost.one_in < 1.6
+    expressible = sum(jobs != [] for jobs in picked[200:])
+    assert 0.6 < runs / expressible * build.mode.cost.one_in < 1.6
 
 
 @pytest.mark.parametrize(("count", "tried", "runs"), [(3, 3, 50), (90, 90, 5), (30, 900, 50)])

@@ -74,7 +74,8 @@ def test_every_shrink_is_a_program(subjects):
 
 
 def test_tidying_and_cutting_keep_the_output(subjects):
-    for subject in subjects[:200]:
+    # A program may be invalid at a statement that nothing reads, which tidying drops.
+    for subject in (it for it in subjects[:200] if it.expected.error is None):
         assert output(checked(tidy(subject.program, subject.program))) == output(subject)
         # An input in a view's place has no base behind it.
         viewed = any(call.op == "base" for call in subject.program.calls())
