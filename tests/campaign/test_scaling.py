@@ -136,6 +136,7 @@ def test_a_bad_scheduler_is_named(tmp_path):
     assert "tcp://HOST:PORT" in done.stderr
 
 
+@pytest.mark.nightly
 def test_merged_shards_cover_the_stream_once_and_serve_as_a_baseline(words, tmp_path):
     *common, _ = words
     whole = tmp_path / "whole"

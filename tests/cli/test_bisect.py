@@ -37,6 +37,7 @@ def test_the_release_is_named(case, name, old, last_old, first_new, new):
 
 
 @pytest.mark.framework
+@pytest.mark.nightly
 def test_a_release_that_cannot_be_installed_is_skipped_and_named(tmp_path, monkeypatch):
     monkeypatch.setenv("GATHERDIFF_CACHE", str(tmp_path))
     (tmp_path / "locks" / "numpy-2.2.6.lock").mkdir(parents=True)

@@ -71,6 +71,7 @@ def test_a_run_in_which_nothing_ran_is_an_error_and_keeps_the_records(job, words
     assert not (job.out / "unfinished").exists()
 
 
+@pytest.mark.nightly
 def test_a_library_that_stalls_is_an_error(job):
     assert job.night("take__stalls_after_22_calls", more=("--minutes", 0.05))[0] == 3
     assert "stalled" in job.done.stderr

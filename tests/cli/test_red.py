@@ -54,6 +54,7 @@ def test_a_regression_is_red_until_it_is_fixed_and_again_if_it_comes_back(job):
     assert (seen["id"], seen["runs"]) == (first["id"], 3)
 
 
+@pytest.mark.nightly
 def test_an_accepted_bug_that_gets_wider_is_red_until_that_is_accepted_too(job):
     assert job.night(BELOW, more=("--programs", 200)) == (1, {"take": "new"})
     job.accept("--reason", "we never\ncount from the end")
@@ -112,6 +113,7 @@ def test_a_new_crash_is_not_folded_under_an_accepted_wrong_value(job):
     assert [(it["verdict"], it["trigger"]) for it in job.red()] == [("crash", ["negative index"])]
 
 
+@pytest.mark.nightly
 def test_a_fixed_bug_is_not_kept_red_by_a_known_one_that_it_hid(job):
     job.night(CLIPS)
     job.accept()
@@ -179,6 +181,7 @@ def test_a_change_between_two_targets_stays_red_until_it_is_accepted(tmp_path):
 
 
 @pytest.mark.framework
+@pytest.mark.nightly
 def test_a_feature_that_has_come_is_an_improvement(tmp_path):
     (tmp_path / "int32.case").write_text(
         'x = arange((3,), "float32")\nout = gather(x, 0, array([2], "int32"), via="gather")'
@@ -192,6 +195,7 @@ def test_a_feature_that_has_come_is_an_improvement(tmp_path):
 
 
 @pytest.mark.framework
+@pytest.mark.nightly
 def test_other_builds_at_hand_show_a_finding_to_be_old_or_a_regression(tmp_path):
     (tmp_path / "wraps.case").write_text(
         'x = arange((2,), "float32")\nout = take_along_axis(x, array([2], "int64"), 0)'

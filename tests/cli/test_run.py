@@ -133,6 +133,7 @@ def test_an_upgrade_is_reported_and_can_be_accepted(tmp_path):
 
 @pytest.mark.framework
 @pytest.mark.slow
+@pytest.mark.nightly
 def test_one_release_does_not_differ_from_itself(tmp_path):
     targets = "--target", TORCH, "--target", f"torch@{interpreter(TORCH)}"
     gatherdiff("run", *targets, "--programs", 300, "--no-cases", "--out", tmp_path)

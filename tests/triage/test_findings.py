@@ -69,6 +69,7 @@ def test_a_chain_is_blamed_for_a_shorter_victim_that_a_rule_bears_on(planted):
     ]
 
 
+@pytest.mark.nightly
 def test_ids_do_not_depend_on_the_seed_and_findings_not_on_the_jobs(planted):
     names = "gather_skips_its_bounds_check", "gather_crashes_on_a_smaller_index"
     one, two, other = (
