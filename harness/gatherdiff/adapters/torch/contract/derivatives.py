@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from gatherdiff.adapters.conditions import differentiated
+from gatherdiff.adapters.conditions import differentiated, is_valid
 from gatherdiff.adapters.contract import Basis, Rule, Ruling
 from gatherdiff.adapters.torch.contract.sources import docs, source
-from gatherdiff.numerics.arrays import reweighted
+from gatherdiff.numerics.arrays import Array, reweighted
 from gatherdiff.oracle.steps import Step
 
 _FORMULAS = source("tools/autograd/derivatives.yaml")
@@ -16,6 +16,14 @@ _ROWS = 'x = arange((2, 2), "float32")\ni = array([0], "int64")\n'
 
 def _not_implemented(step: Step) -> Ruling | None:
     return Ruling.BACKWARD_MAY_RAISE if differentiated(step) else None
+
+
+def _zeros_meet(step: Step) -> Ruling | None:
+    if step.reduce != "mul" or not isinstance(step.value, Array) or not is_valid(step):
+        return None
+    counting = step.but(x=Array(np.zeros(step.x.shape)), reduce="add")
+    counts = counting.with_value(Array((step.value.data == 0).astype(float))).evaluate()
+    return _not_implemented(step) if (counts.data > 1).any() else None
 
 
 def _padding_is_open(step: Step) -> Step | None:
@@ -45,6 +53,17 @@ RULES = (
         link=_FORMULAS,
         basis=Basis.REFUSAL,
         example=_ROWS + "out = embedding_bag(x, i, i)",
+        modes=("grad2",),
+        lacks=True,
+    ),
+    Rule(
+        title="A product has no second derivative where two zeros go to one element.",
+        on=("put/index_reduce", "scatter/scatter_reduce"),
+        decide=_zeros_meet,
+        link=source("torch/csrc/autograd/FunctionsManual.cpp"),
+        basis=Basis.REFUSAL,
+        example='x = arange((2,), "float32")\ni = array([0, 0], "int64")\n'
+        'v = array([0, 0], "float32")\nout = put(x, i, v, 0, "mul", via="index_reduce")',
         modes=("grad2",),
         lacks=True,
     ),
