@@ -112,6 +112,8 @@ class Example(msgspec.Struct, frozen=True, kw_only=True):
     older: str | None = None
     # The program that it breaks, if it damages the process.
     victim: str | None = None
+    # `FILE:LINE` of each recorded call that shows it.
+    sites: list[str] = []
 
     @property
     def call(self) -> str:
@@ -217,6 +219,26 @@ class Change(Example, frozen=True, kw_only=True):
 Item = TypeVar("Item", Finding, Change)
 
 
+class Line(msgspec.Struct, frozen=True, kw_only=True):
+    """A recorded call that is wrong on a target, or differs there from the target before."""
+
+    # `FILE:LINE` in the user's code, and in the libraries that made the call for it.
+    sites: list[str]
+    inside: list[str] = []
+    program: str
+    target: str
+    # The target that it differs from. None if it is just wrong.
+    old: str | None = None
+    # A verdict, a kind of change, or `unsupported`.
+    symptom: str
+    before: str
+    after: str
+    # The finding or change that it shows.
+    id: str | None = None
+    # The target's source for a rewording that gives the result under `before`.
+    instead: str | None = None
+
+
 class Past(msgspec.Struct, frozen=True, kw_only=True):
     """One run in the history."""
 
@@ -260,6 +282,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     no_baseline: tuple[str, list[str]] | None = None
     # Whether `records.json.gz` belongs beside it.
     has_records: bool = False
+    lines: list[Line] = []
 
     @property
     def items(self) -> list[Finding | Change]:
