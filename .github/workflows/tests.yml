@@ -7,8 +7,7 @@ permissions:
 
 jobs:
   tests:
-    # The last image that has Python 3.7, which the oldest releases need.
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     env:
       UV_TORCH_BACKEND: cpu
@@ -16,15 +15,21 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          # The last one is the default.
-          python-version: |
-            3.7
-            3.8
-            3.11
+          python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
+      - name: Install the Pythons of the oldest releases
+        # Only the versioned names go on PATH, so that `python3` stays the one above.
+        run: |
+          mkdir -p "$HOME/pythons/bin"
+          for version in 3.7 3.8; do
+            micromamba create --yes --quiet --prefix "$HOME/pythons/$version" \
+              --channel conda-forge "python=$version"
+            ln -s "$HOME/pythons/$version/bin/python$version" "$HOME/pythons/bin/"
+          done
+          echo "$HOME/pythons/bin" >> "$GITHUB_PATH"
       - uses: actions/cache@v4
         with:
           path: ~/.cache/gatherdiff
-          key: tests-${{ hashFiles('harness/gatherdiff/adapters/*/releases.py') }}
-          restore-keys: tests-
+          key: tests-ubuntu-24.04-${{ hashFiles('harness/gatherdiff/adapters/*/releases.py') }}
+          restore-keys: tests-ubuntu-24.04-
       - run: .ci/run
