@@ -63,6 +63,7 @@ def change(
         **_common(group, example, evidence, issue, alone="baseline" in where),
         **where,
         kind=kind,
+        verdict=new.verdict,
         before=describe_outcome(old.outcome, backward),
         after=describe_outcome(new.outcome, backward),
         expected=describe_expected(new.judgment.expected) if moved else None,

@@ -197,6 +197,8 @@ class Change(Example, frozen=True, kw_only=True):
     after: str
     # Of a regression, where it is not what `old` gave.
     expected: str | None = None
+    # On `new`. Older runs do not have it.
+    verdict: str | None = None
     variants: list[Variant] = []
     arrays: list[Comparison] = []
     # Set if `old` is a target of the baseline, and not of this run.
