@@ -16,6 +16,7 @@ from gatherdiff.judge.descriptions import describe_expected, describe_outcome
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.language.printer import show
 from gatherdiff.reduce.probes import Sighting
+from gatherdiff.reduce.reproducers import demonstration
 from gatherdiff.store.concluding import heading
 from gatherdiff.store.records import Origin
 from gatherdiff.store.results import Change, Finding, Item, Release
@@ -47,7 +48,7 @@ def finding(
         expected=describe_expected(trial.judgment.expected, backward),
         actual=describe_outcome(trial.outcome, backward),
         rules=[(rule.title, rule.link) for rule in trial.judgment.rules],
-        arrays=grids.of_finding(trial),
+        arrays=grids.of_finding(trial, fixed and cause.symptom == Verdict.WRONG_GRADIENT),
         releases=[Release(version=origin.version, verdict=now, source="this run")],
     )
 
@@ -68,6 +69,7 @@ def change(
         after=describe_outcome(new.outcome, backward),
         expected=describe_expected(new.judgment.expected) if moved else None,
         arrays=grids.of_change(old.outcome, new.outcome),
+        script=demonstration(old, new),
     )
 
 

@@ -55,7 +55,7 @@ class State:
         if baseline is None or not baseline.complete:
             return dataclasses.replace(self, baseline=baseline)
         same = baseline.fingerprint is not None and baseline.fingerprint == self.record.fingerprint
-        result = replace(self.result, baseline=baseline.version)
+        result = replace(self.result, baseline=baseline.version, baseline_started=baseline.started)
         novel = [it.program for it in baseline.passed if it.worth is Worth.ADDS_COVERAGE]
         # The last were found when most was covered already, and so are the rarest.
         corpus = novel[-_MOST_MUTATED:]

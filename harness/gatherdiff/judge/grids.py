@@ -43,7 +43,7 @@ class Comparison(msgspec.Struct, frozen=True):
     right: Grid | None
 
 
-def of_finding(trial: Judged) -> list[Comparison]:
+def of_finding(trial: Judged, every_gradient: bool = False) -> list[Comparison]:
     expected, outcome = trial.judgment.expected, trial.outcome
     marks: dict[str, Data] = {}
     if trial.verdict is Verdict.WRONG_VALUE and outcome.values is not None:
@@ -59,6 +59,9 @@ def of_finding(trial: Judged) -> list[Comparison]:
         and all(grads[n].shape == expected.inputs[n].shape for n in names)
     ):
         marks |= expected.gradients.wrong(grads)
+    if every_gradient and expected.gradients:
+        names = list(grads)
+        marks |= {name: np.zeros(grads[name].shape, bool) for name in names}
     return _compared(as_outcome(expected), outcome, names, marks)
 
 

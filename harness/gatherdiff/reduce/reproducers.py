@@ -39,6 +39,22 @@ def reproducer(trials: tuple[Trial, ...], build: Build) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def demonstration(old: Trial, new: Trial) -> str:
+    """Of a change. A regression has its finding's script, and any other prints what happens."""
+    if new.verdict.is_finding and not old.verdict.is_finding:
+        return reproducer((new,), new.job.build)
+    mode = new.job.build.mode
+    calls = _calls(new, mode, new.outcome.values is not None)
+    shown = [calls[0], 'print("result:", out, flush=True)', *calls[1:]]
+    shown += ['print("gradients:", grads)'] * (len(calls) > 1)
+    blocks = [
+        "\n".join(filter(None, ["import numpy as np", mode.imports, mode.startup.setup])),
+        new.job.lowered.source.rstrip(),
+        "\n".join(_inputs(new, mode) + shown),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
 def _indented(lines: list[str]) -> list[str]:
     return [textwrap.indent(line, "    ") for line in lines]
 

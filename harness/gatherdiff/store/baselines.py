@@ -1,9 +1,11 @@
 """Finding, in earlier runs, the record that each of a run's targets is compared with."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from gatherdiff.errors import RunError, UsageError
 from gatherdiff.store import records, results
@@ -53,11 +55,16 @@ def stored_in(folder: Path, run: Run) -> list[Record]:
     """What the run in a folder leaves: with the red findings that it had, if it did not finish."""
     own = [records.of_results(run, each) for each in run.targets if each.version is not None]
     if not (run.has_records or (folder / records.FILE).exists()):
-        return own
+        return _dated(own, run)
     kept = {each.target: each for each in records.read(folder, run)}
     for red in (each for each in own if not each.complete):
         kept[red.target] = kept[red.target].taking_over(red) if red.target in kept else red
-    return list(kept.values())
+    return _dated(kept.values(), run)
+
+
+def _dated(kept: Iterable[Record], run: Run) -> list[Record]:
+    """One that the run only handed on has its date already."""
+    return [replace(each, started=each.started or run.started) for each in kept]
 
 
 def holds_run(folder: Path) -> bool:

@@ -28,7 +28,7 @@ class Worth(IntEnum):
 
 
 class Stored(msgspec.Struct, frozen=True, omit_defaults=True):
-    """An outcome. An error's message is cut short, since it never makes a change."""
+    """An outcome."""
 
     dtype: str | None = None
     values: Packed | None = None
@@ -99,7 +99,7 @@ def _stored(outcome: Outcome, label: tuple[str, ...] | None = None) -> Stored:
         outcome.dtype,
         None if outcome.values is None else pack(outcome.values),
         None if outcome.grads is None else {name: pack(g) for name, g in outcome.grads.items()},
-        outcome.error and outcome.error[:200],
+        outcome.error,
         outcome.line,
         _stored(outcome.direct) if outcome.direct else None,
         label,

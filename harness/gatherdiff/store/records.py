@@ -94,6 +94,8 @@ class Record(Origin, frozen=True, kw_only=True):
     fixed: list[str] = []
     # The digests of the user's known issues. Format 1 has none.
     accepted: list[str] | None = None
+    # The start of the run that made it. That is filled in when it is first read.
+    started: str | None = None
 
     @property
     def origin(self) -> Origin:

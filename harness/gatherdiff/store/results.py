@@ -89,6 +89,8 @@ class TargetResult(msgspec.Struct, frozen=True, kw_only=True):
     screen: str | None = None
     # Generated programs by how far they got. The keys are those of `Stage`.
     stages: dict[str, int] = {}
+    # The start of the run that `baseline` is from.
+    baseline_started: str | None = None
 
 
 class Example(msgspec.Struct, frozen=True, kw_only=True):
@@ -125,7 +127,7 @@ class Variant(Example, frozen=True, kw_only=True):
 
     symptom: str
     status: Status | None = None
-    # None for a change.
+    # A change has a script, and no file for it.
     repro: str | None = None
     script: str | None = None
 
@@ -204,6 +206,9 @@ class Change(Example, frozen=True, kw_only=True):
     # Set if `old` is a target of the baseline, and not of this run.
     baseline: str | None = None
     first_seen: str | None = None
+    script: str | None = None
+    # The title and link of the contract's rule that held on the baseline's build, and does not now.
+    old_rule: tuple[str, str] | None = None
 
     @property
     def symptom(self) -> str:

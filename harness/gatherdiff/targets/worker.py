@@ -33,7 +33,7 @@ PROGRAM_FILE = "<program>"
 DRIVER_FILE = "<driver>"
 BATCH_FILE = "<batch>"
 SCREEN_FILE = "<screen>"
-MAX_MESSAGE = 2000
+MAX_MESSAGE = 20000
 COLOURS = re.compile("\x1b\\[[0-9;]*m")
 
 

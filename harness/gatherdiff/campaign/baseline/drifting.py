@@ -30,6 +30,13 @@ _OPPOSITES: dict[str, str] = {
     ChangeKind.NOW_REJECTS: ChangeKind.NOW_ACCEPTS,
 }
 
+_NOW: dict[str, str] = {
+    ChangeKind.NOW_ACCEPTS: "now accepts a call that it refused",
+    ChangeKind.NOW_REJECTS: "now refuses a call that it accepted",
+    ChangeKind.RESULT_CHANGED: "now returns another result",
+    ChangeKind.IMPROVEMENT: "now supports a call that it refused",
+}
+
 
 @dataclass
 class _Drift:
@@ -40,6 +47,19 @@ class _Drift:
     origin: Origin
     # The start of the run that it made red, unless that is this one.
     since: str | None
+
+    def explained(self, change: Change, titled: bool) -> Change:
+        """What one rule explains is one change, in however many functions it shows."""
+        rule = self.rule
+        holds = rule if rule in self.example.trials[1].judgment.rules else None
+        now = f": {holds.title}" if holds else f" {_NOW[change.kind]}"
+        function = change.call.partition(":")[0].rstrip("_")
+        return replace(
+            change,
+            title=change.title if titled else change.title + now,
+            condition=f"{change.kind}: {rule.title if rule else function}",
+            old_rule=(rule.title, rule.link) if rule and not holds else None,
+        )
 
     def is_accepted_by(self, issue: Issue) -> bool:
         """It is of that kind, and the same rule bears on its program in the same spelling."""
@@ -80,8 +100,7 @@ class Drifts:
             )
             where = {"old": it.origin.target, "new": state.label, "baseline": it.origin.version}
             change = describing.change(it.group, it.example, evidence, issue, **where)
-            title = f"{change.title}: {it.rule.title}" if it.rule and not issue else change.title
-            changes.append(replace(change, title=title, red_since=it.since))
+            changes.append(replace(it.explained(change, titled=bool(issue)), red_since=it.since))
             if change.status == "new" and (passed := corpus.passed(it.example.trials[:1])):
                 moved.append(
                     Moved(id=cause.id, origin=it.origin, passed=passed, red_since=it.since or "")
