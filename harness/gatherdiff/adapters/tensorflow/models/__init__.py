@@ -49,6 +49,7 @@ MODELS: dict[str, Decision] = {
     "refuses-no-rows-along-axis": refusals.no_rows_along_axis,
     "refuses-after-a-mask": xla.follows_a_mask,
     "no-gradient-for-one-tuple": refusals.one_tuple_backward,
+    "no-gradient-for-three-axes": refusals.tiles_three_axes,
     "no-gradient-if-sparse": refusals.sparse_gradient,
     "no-gradient-without-segments": refusals.no_segments,
     "no-gradient-from-empty-rows": refusals.nothing_from_empty_rows,

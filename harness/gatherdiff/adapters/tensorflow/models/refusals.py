@@ -32,6 +32,11 @@ def no_coordinates(step: Step) -> Ruling | None:
     return Ruling.BACKWARD_MAY_RAISE if step.op == "gather_nd" else Ruling.MAY_RAISE
 
 
+def tiles_three_axes(step: Step) -> Ruling | None:
+    """The gradient sums over an array of twice the axes, and a broadcast takes at most five."""
+    return backward_if(max(step.x.ndim, len(step.reps)) >= 3)
+
+
 def one_tuple_backward(step: Step) -> Ruling | None:
     return backward_if(ranks.one_tuple(step))
 

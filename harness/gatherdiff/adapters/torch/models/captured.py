@@ -84,6 +84,11 @@ def _refuses_0d_index_add(step: Step) -> Ruling | bool:
     return step.op == "put" or (step.x.tracked and Ruling.BACKWARD_MAY_RAISE)
 
 
+def _writes_into_zeros(step: Step) -> Ruling | None:
+    """Where only the value has a tangent, that of the array is one zero with strides of 0."""
+    return Ruling.ANYTHING if isinstance(step.value, Array) and step.value.tracked else None
+
+
 MODELS: dict[str, Decision] = {
     "nested-list-as-one-index": _nested_list_as_one_index,
     "bools-as-positions": _bools_as_positions,
@@ -96,6 +101,7 @@ MODELS: dict[str, Decision] = {
     "refuses-two-tensor-bounds": _refuses_two_tensor_bounds,
     "refuses-mask-beside-index": _refuses_mask_beside_index,
     "refuses-larger-mask": lambda step: conditions.spreads_to_mask(step) is not None,
+    "writes-into-zeros": _writes_into_zeros,
     "refuses-0d-take": _refuses_0d_take,
     "refuses-0d-index-add": _refuses_0d_index_add,
 }

@@ -45,6 +45,10 @@ def _refuses_value_gradient(step: Step) -> Ruling | None:
     return Ruling.BACKWARD_MAY_RAISE if isinstance(step.v, Array) and step.v.tracked else None
 
 
+def _no_gradient_without_ids(step: Step) -> Ruling | None:
+    return None if step.evaluate().size else Ruling.BACKWARD_MAY_RAISE
+
+
 def _misreads_default_step(step: Step) -> Ruling | None:
     return Ruling.ANYTHING if as_tuple(step.key)[-1].step is None else None
 
@@ -74,6 +78,7 @@ MODELS: dict[str, Decision] = {
     "refuses-backward": _refuses_backward,
     "refuses-value-gradient": _refuses_value_gradient,
     "refuses-product": lambda step: step.reduce == "mul",
+    "no-gradient-without-ids": _no_gradient_without_ids,
     "misreads-default-step": _misreads_default_step,
     "counts-value-twice": conditions.rival_gradients,
     "divides-by-untouched": _divides_by_untouched,
