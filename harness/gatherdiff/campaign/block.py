@@ -114,7 +114,7 @@ def stream_for(common: Stream, adapter: Adapter, mode: str) -> Stream:
     names = {adapter.name.lower(), *([adapter.source.name] if adapter.source else [])}
     bugs = (it for it in common.bugs if names & {each.framework for each in listings(it)})
     own = repertoire(adapter, mode)
-    only = tuple(op for op in common.only if op in own.spellings)
+    only = tuple(op for op in common.only if op in own.operations)
     if common.only and not only:
         # It can run none of them, which the run reports.
         return common
