@@ -38,6 +38,29 @@ def test_a_target_can_spell_its_programs_and_answers_most(target, spec, plain):
     assert plain * len(runs) < answered < len(runs)
 
 
+def test_most_programs_for_a_sharded_mode_split_an_input():
+    drawn = first(stream_for(Stream(0), registry.load("jax"), "sharded"), 60)
+    fresh = [it.program.calling for it in drawn if it.kind == "fresh"]
+    split = [it for it in fresh if any(form.startswith("split") for _, form in it.passed)]
+    assert len(split) > 0.7 * len(fresh)
+    assert sum("explicit" in it.switches for it in split) > 0.15 * len(fresh)
+
+
+def test_only_keeps_a_move_beside_a_read():
+    stream = stream_for(Stream(0, ("gather", "pad")), registry.load("torch"), "eager")
+    ops = {step.op for it in first(stream, 40) for step in it.expected.steps if step.principal}
+    assert {"gather", "pad"} <= ops
+
+
+def test_for_a_compiler_a_move_often_has_all_its_options_or_a_view_of_a_result():
+    def steps(op):
+        drawn = first(stream_for(Stream(0, (op,)), registry.load("jax"), "jit"), 80)
+        return [step for it in drawn for step in it.expected.steps if step.op == op]
+
+    assert sum(step.fill_after is not None for step in steps("pad")) > 16
+    assert sum(bool(step.x.viewing) for step in steps("diagonal")) > 24
+
+
 @pytest.mark.parametrize("source", ["bugs", "corpus", "novel"])
 def test_mutants_come_from_each_source_and_leave_the_rest_as_it_is(source):
     given = {"bugs": (parse(MARKED),), "corpus": (MARKED,)}

@@ -34,12 +34,19 @@ _CHOICES = {
 }
 
 
+def options_given(step: Step) -> dict[str, Any]:
+    """The arguments of a maker or a move that depart from their defaults."""
+    return {
+        name: given
+        for name, default in _OPTIONAL.get(step.op, {}).items()
+        if isinstance(given := step.arguments[name], Array) or given != default
+    }
+
+
 def _options(call: Facts) -> Iterator[str]:
-    for name, default in _OPTIONAL.get(call.step.op, {}).items():
-        given = call.step.arguments[name]
-        if isinstance(given, Array) or given != default:
-            yield f"{name} given"
-            yield from [f"{name} {given}"] * isinstance(given, str)
+    for name, given in options_given(call.step).items():
+        yield f"{name} given"
+        yield from [f"{name} {given}"] * isinstance(given, str)
 
 
 def _option(name: str) -> Feature:

@@ -15,6 +15,7 @@ _SHARED_PERCENT = {"x": 15, "index": 40, "mask": 75, "value": 30}
 _FORM_PERCENT, _SWITCH_PERCENT = 60, 30
 # Any array can take the others, and few programs have an index or a mask that can take these.
 _FAVOURED = {"broadcast": 8, "channels_last": 4, "range": 6, "tuple": 2, "numpy": 2}
+_FAVOURED |= {"split": 3, "split_last": 3}
 
 
 def draw_passing(

@@ -23,11 +23,21 @@ _FORMS: dict[str | None, int] = {
 _FEATURES: dict[str | None, str] = {form: form for form in _FORMS if form}
 
 
-def present(draw: Choices, builder: Builder, array: Array, role: str, depth: int = 0) -> Expression:
-    """Mostly an input. Layouts nest: a broadcast array may be a transposed one underneath."""
+def present(
+    draw: Choices,
+    builder: Builder,
+    array: Array,
+    role: str,
+    depth: int = 0,
+    nesting: tuple[str, ...] = (),
+) -> Expression:
+    """Mostly an input. Layouts nest: a broadcast array may be a transposed one underneath.
+
+    `nesting` names the outer forms, which are otherwise drawn.
+    """
 
     def inner(data: Data) -> Expression:
-        return present(draw, builder, Array(data.copy()), role, depth + 1)
+        return present(draw, builder, Array(data.copy()), role, depth + 1, nesting[1:])
 
     data = array.data
     if array.size and 0 in data.strides:
@@ -35,7 +45,8 @@ def present(draw: Choices, builder: Builder, array: Array, role: str, depth: int
         return call("broadcast_to", x=inner(data[kept]), shape=array.shape)
     if depth > 1 or operands.is_huge(array.shape):
         return builder.input(array, role)
-    form = draw.steered(_FORMS | {None: 20} if depth else _FORMS, _FEATURES)
+    odds = _FORMS | {None: 20} if depth else _FORMS
+    form = nesting[0] if nesting else draw.steered(odds, _FEATURES)
     if form is None:
         return builder.input(array, role)
     if role == "x":

@@ -133,9 +133,8 @@ class _Source:
             program = draw_calling(draw, program) if repertoire.callings else program
             program = draw_passing(draw, program, expected, repertoire) if passed else program
             strict = temper == "strict" and tried < _TRIES // 2
-            if tried == _TRIES * (1 + 20 * bool(repertoire.aims)) or repertoire.takes(
-                program, expected, strict
-            ):
+            last = tried == _TRIES * (1 + 20 * bool(repertoire.aims))
+            if last or self._fits(program, expected, strict, tried):
                 break
         drawn = Drawn(program, expected, coverage.counted(program, expected), "fresh", aims)
         for number, found in drawn.features.items():
@@ -146,6 +145,13 @@ class _Source:
             for name in takers if expected.output is not None else ():
                 self._by_spelling[name].append(program)
         return drawn
+
+    def _fits(self, program: Program, expected: Expected, strict: bool, tried: int) -> bool:
+        """With nothing split, a sharded mode would only repeat what eager mode does."""
+        insists = "split" in self._repertoire.forms and tried < _TRIES // 2
+        if insists and not any(form.startswith("split") for _, form in program.calling.passed):
+            return False
+        return self._repertoire.takes(program, expected, strict)
 
     def large(self, draw: Choices) -> Drawn | None:
         for _ in range(_TRIES):
