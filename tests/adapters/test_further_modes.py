@@ -52,6 +52,13 @@ def test_the_second_derivative_is_taken_and_compared(trials, spec):
 
 
 @pytest.mark.framework
+def test_a_tangent_of_another_dtype_than_the_output_is_read(trials):
+    text = 'x = arange((2,), "float32")\nv = array([3], "bfloat16")\nx[:] = v'
+    trial = trials(f"{TORCH}:jvp", text)[0]
+    assert (trial.verdict, trial.outcome.grads["v"].shape) == ("agrees", (2,))
+
+
+@pytest.mark.framework
 def test_the_reproducer_of_a_wrong_tangent_shows_it(target, trials):
     started = target(f"{TORCH}:jvp")
     text = 'x = array([2], "float32")\nout = scatter(x, 0, iota(1), x, "mul", via="scatter_reduce")'

@@ -144,8 +144,7 @@ class Runner:
             if job["backward"] and reply["dtype"] in self.mode["periods"]:
                 scope["w"] = self.cotangent(reply["dtype"], reply["output"][1])
                 exec(compiled(job["backward"], DRIVER_FILE), scope)
-                like = reply["dtype"] if job["tangents"] else None
-                reply["grads"] = self.gradients(job["inputs"], scope["grads"], like)
+                reply["grads"] = self.gradients(job["inputs"], scope["grads"], job["tangents"])
         except Exception as error:
             reply.update(describe(error))
         try:
@@ -201,9 +200,11 @@ class Runner:
         with self.adapting("make the cotangent"):
             return self.tensor(self.weights(dtype, shape), dtype, False)
 
-    def gradients(self, inputs: list[Any], grads: Any, like: str | None = None) -> list[Any]:
-        """Each has the dtype of its input, unless all are `like` the output."""
-        dtypes = [like or each[1] for each in inputs if each[2]]
+    def gradients(self, inputs: list[Any], grads: Any, tangents: bool = False) -> list[Any]:
+        """Each has the dtype of its input. A tangent may lack even that of the output."""
+        if tangents:
+            return [None if g is None else self.output(g)["output"] for g in grads]
+        dtypes = [each[1] for each in inputs if each[2]]
         pairs = zip(grads, dtypes)
         return [None if g is None else self.packed(self.computed(g), d) for g, d in pairs]
 
