@@ -55,6 +55,24 @@ def test_no_rule_lets_where_take_another_number_that_does_not_fit(dtype, number)
 
 
 @pytest.mark.parametrize(
+    ("dtype", "value", "refused"),
+    [
+        ("int64", '-inf, "float32"', True),
+        ("int8", 'nan, "float32"', True),
+        ("int8", '300, "int64"', True),
+        ("float32", '1e300, "float64"', True),
+        ("int8", '127.0, "float32"', False),
+        ("uint8", '-1, "int64"', False),
+        ("float32", 'inf, "float64"', False),
+    ],
+)
+def test_a_tensor_to_fill_with_may_be_refused_only_if_it_does_not_fit(dtype, value, refused):
+    text = f'x = arange((3,), "{dtype}")\nout = masked_fill(x, x > 0, array({value}))'
+    (rule,) = (it for it in TORCH.contract if it.title.startswith("A tensor to fill with"))
+    assert rule.decide(last_step(parse(text))) == refused
+
+
+@pytest.mark.parametrize(
     ("start", "lacks"),
     [
         ("A slice cannot step backwards", True),

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gatherdiff.adapters.contract import Rule, Ruling
 from gatherdiff.execute.trials import judged
 from gatherdiff.judge.changes import ChangeKind, change
-from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.judge.verdicts import Verdict, judge
 from gatherdiff.targets.outcome import Outcome
 
 pytestmark = pytest.mark.framework
@@ -68,6 +69,19 @@ def test_a_rule_excuses_an_error_of_its_own_statement_alone(altered):
     excused = altered(text)
     assert excused.verdict is Verdict.UNDEFINED
     assert altered(text, line=excused.outcome.line - 1).verdict is Verdict.REJECTS
+
+
+@pytest.mark.parametrize("backward", [False, True])
+@pytest.mark.parametrize(("error", "verdict"), [("a shard", "documented"), ("a typo", "rejects")])
+def test_a_rule_that_names_its_error_excuses_no_other(altered, backward, error, verdict):
+    trial = altered(X + "out = x[1:]")
+    ruling = Ruling.BACKWARD_MAY_RAISE if backward else Ruling.MAY_RAISE
+    rule = Rule(
+        title="", on=("getitem",), decide=lambda _: ruling, link="", example="", error="shard"
+    )
+    outcome = replace(trial.outcome, grads=None, error=error) if backward else Outcome(error=error)
+    given = trial.subject.program, trial.expected, trial.job.lowered, outcome
+    assert judge(*given, [rule]).verdict == verdict
 
 
 def test_repeated_indices_allow_each_candidate_and_no_other_value(altered):

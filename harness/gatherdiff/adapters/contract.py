@@ -78,6 +78,9 @@ class Rule:
     regardless: bool = False
     """Whether it is asked even after another rule has given the answer. It then gives no other."""
 
+    error: str = ""
+    """A pattern that the error must have, where the source allows only one kind."""
+
 
 def anything_if(holds: Callable[[Step], object]) -> Decision:
     return lambda step: Ruling.ANYTHING if holds(step) else None
@@ -107,6 +110,11 @@ class Promise:
         return (
             bool(self.may_raise or self.backward_may_raise) or self.expected.undefined is not None
         )
+
+    def allow_error(self, number: int, rule: Rule) -> None:
+        """The first rule stands, unless it allows only one kind of error."""
+        if number not in self.may_raise or self.may_raise[number].error:
+            self.may_raise[number] = rule
 
 
 def promise(
@@ -158,7 +166,7 @@ def promise(
                 continue
             result.applied.append(rule)
             if ruling is True or ruling is Ruling.MAY_RAISE:
-                result.may_raise.setdefault(number, rule)
+                result.allow_error(number, rule)
                 continue
             if ruling is Ruling.BACKWARD_MAY_RAISE:
                 result.backward_may_raise.append(rule)
@@ -166,7 +174,7 @@ def promise(
             result.changed.append(rule)
             if not rule.promised and not isinstance(ruling, Ruling) and _is_invalid(step):
                 # Leniency that no doc promises may end anywhere, the backward pass included.
-                result.may_raise.setdefault(number, rule)
+                result.allow_error(number, rule)
                 result.backward_may_raise.append(rule)
             if isinstance(ruling, Array):
                 answer = ruling

@@ -31,8 +31,12 @@ def repertoire(adapter: Adapter, mode: str) -> Repertoire:
 
 
 def is_plain(promised: Promise) -> bool:
-    """Whether the target must give an answer, which can then be compared."""
-    return promised.expected.output is not None and not promised.may_raise
+    """Whether the target must give an answer, which can then be compared.
+
+    A rule that goes by the error cannot tell beforehand which calls are refused, so it is left out.
+    """
+    refusing = (rule for rule in promised.may_raise.values() if not rule.error)
+    return promised.expected.output is not None and not any(refusing)
 
 
 class _OfBuild(Repertoire):

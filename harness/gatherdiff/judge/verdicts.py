@@ -145,11 +145,14 @@ def _excuse(
     promised: Promise, lowered: Lowered, outcome: Outcome, prunes: bool, joint: bool
 ) -> Rule | None:
     """A rule that allows this error. It must be about the statement that raised."""
+    error = outcome.error or ""
+    allowing = [(k, rule) for k, rule in promised.may_raise.items() if re.search(rule.error, error)]
+    late = [rule for rule in promised.backward_may_raise if re.search(rule.error, error)]
     if outcome.values is not None:
         last = len(lowered.lines) - 1
-        pruned = [rule for number, rule in promised.may_raise.items() if prunes and number < last]
-        return next(iter(promised.backward_may_raise + pruned), None)
-    for number, rule in promised.may_raise.items():
+        pruned = [rule for number, rule in allowing if prunes and number < last]
+        return next(iter(late + pruned), None)
+    for number, rule in allowing:
         if outcome.line in (None, *lowered.lines_of(number)):
             return rule
-    return next(iter(promised.backward_may_raise), None) if joint else None
+    return next(iter(late), None) if joint else None

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gatherdiff.adapters.drivers import Compile, Cost, Differentiate, Requires, Startup
-from gatherdiff.adapters.invocation import Invocation, listed
+from gatherdiff.adapters.invocation import Invocation, Writer, listed
 from gatherdiff.adapters.torch import inductor, modes
 from gatherdiff.numerics.derivatives import Derivative
 
@@ -48,6 +48,12 @@ def _compiled(call: Invocation) -> str:
     )
 
 
+def _taken(backward: Writer, call: Invocation) -> str:
+    """The oracle did not foresee a floating result if the graph has no tangents."""
+    again = "" if call.derives else _compiled(replace(call, derives=True)) + "\n"
+    return again + "grads = list(grads)"
+
+
 # `torch.func` tracks its own arguments.
 _FUNCTIONAL = replace(
     modes.WITHOUT_GRADIENTS, tensor=lambda dtype, wanted: modes.EAGER.tensor(dtype, False)
@@ -74,9 +80,7 @@ DERIVING_MODES = {
     "grad2+jvp": (_FUNCTIONAL.under(Differentiate(_FORWARD_OVER_REVERSE, Derivative.SECOND)),),
     "compile+jvp": (
         _JVP.under(
-            Compile(
-                _compiled, lambda backward, call: "grads = list(grads)", warm_up=None, joint=True
-            ),
+            Compile(_compiled, _taken, warm_up=None, joint=True),
             *_COMPILING,
         ),
     ),

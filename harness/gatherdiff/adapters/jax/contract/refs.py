@@ -8,6 +8,8 @@ from gatherdiff.operations.registry import OPERATIONS
 from gatherdiff.oracle.steps import Step
 
 _WRITES = ("at/new_ref", "at/addupdate")
+# These work on each element of one array, or reorder or add axes, so its sharding carries over.
+_CARRYING = ("astype", "copy", "invert", "zeros_like", "transpose", "expand_dims", "size")
 _VECTOR = 'x = arange((2,), "float32")\n'
 
 
@@ -28,15 +30,16 @@ RULES = (
         lacks=True,
     ),
     Rule(
-        title="An operand that is split over an explicit mesh may leave the result's place open, "
-        "and the call then asks for an `out_sharding`.",
-        on=tuple(OPERATIONS),
+        title="A call on an operand that is split over an explicit mesh may raise an "
+        "error about shardings, if its rule leaves the result's place open.",
+        on=tuple(op for op in OPERATIONS if op not in _CARRYING),
         decide=lambda step: any(
             conditions.passed(step, "explicit", it) for it in ("split", "split_last")
         ),
         link="https://docs.jax.dev/en/latest/notebooks/explicit-sharding.html",
         example=_VECTOR + 'out = x[array([1, 0], "int64")]\npassed(x="split")\nswitch("explicit")',
         modes=("sharded",),
+        error="ShardingTypeError|out_sharding|should be sharded|for broadcasting.*@devices",
         lacks=True,
     ),
 )

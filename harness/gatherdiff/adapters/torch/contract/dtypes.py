@@ -55,6 +55,22 @@ def _overflows(step: Step) -> bool:
     return largest < abs(step.value) < float("inf")
 
 
+def _tensor_overflows(step: Step) -> bool:
+    """It is read as a Python number, and gets that number's range check."""
+    value, dtype = step.value, step.x.dtype
+    if not isinstance(value, Array) or value.ndim or value.dtype == dtype or dtype == "bool":
+        return False
+    number = complex(value.wide()[0])
+    if number.imag and dtype not in dtypes.COMPLEX:
+        return True
+    if step.x.inexact:
+        return _overflows(step.with_value(number.real))
+    limits = np.iinfo(dtype)
+    # A negative integer wraps into an unsigned dtype.
+    least = -limits.max if not (limits.min or value.inexact) else limits.min
+    return not least <= number.real <= limits.max
+
+
 RULES = (
     Rule(
         title="`take`, `take_along_dim`, `put_`, `index_copy` and `index_fill` "
@@ -148,6 +164,14 @@ RULES = (
         link=source("c10/util/TypeCast.h"),
         basis=Basis.REFUSAL,
         example='x = arange((3,), "float32")\nout = full_like(x, 1e300)',
+    ),
+    Rule(
+        title="A tensor to fill with may be refused if its value does not fit the array's dtype.",
+        on=("masked_fill", "put/index_fill"),
+        decide=_tensor_overflows,
+        link=source("c10/util/TypeCast.h"),
+        basis=Basis.REFUSAL,
+        example='x = arange((3,), "int8")\nout = masked_fill(x, x > 0, array(inf, "float32"))',
     ),
     Rule(
         title="`masked_fill` casts the value to the dtype of the array.",

@@ -7,6 +7,7 @@ from gatherdiff.adapters.contract import Basis, Rule, Ruling
 from gatherdiff.adapters.torch.contract.sources import source
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.keys import Role
+from gatherdiff.operations.registry import OPERATIONS
 from gatherdiff.oracle.indices import key_parts
 from gatherdiff.oracle.steps import Step
 
@@ -33,6 +34,23 @@ def _sets_a_shape(step: Step) -> bool:
         it.role is Role.MASK for it in key_parts(step)
     )
 
+
+def _is_split(step: Step) -> bool:
+    return any(conditions.passed(step, form) for form in ("split", "split_last"))
+
+
+def _picks_by_mask(step: Step) -> Ruling | None:
+    masked = step.op == "put" or any(part.role is Role.MASK for part in key_parts(step))
+    return Ruling.BACKWARD_MAY_RAISE if masked and getattr(step.v, "tracked", False) else None
+
+
+# Many functions and gradients reshape inside, so only the error tells which do.
+_of_a_view = partial(
+    _rule,
+    on=tuple(OPERATIONS),
+    link=source("torch/distributed/tensor/_ops/_view_ops.py"),
+    error="Please redistribute the (tensor|input)",
+)
 
 RULES = (
     _rule(
@@ -70,9 +88,20 @@ RULES = (
         example=_VECTOR + "out = x[i > 0]",
     ),
     _rule(
-        title="The gradient of the value of `index_fill` has such a shape.",
-        on=("put/index_fill",),
-        decide=lambda step: getattr(step.v, "tracked", False) and Ruling.BACKWARD_MAY_RAISE,
+        title="The gradient of a value that `index_fill` or a mask places has such a shape.",
+        on=("put/index_fill", "at/index_put"),
+        decide=_picks_by_mask,
         example=_VECTOR + 'out = put(x, i, x[0], 0, via="index_fill")',
+    ),
+    _of_a_view(
+        title="A reshape that would move elements between shards asks for a redistribution.",
+        decide=_is_split,
+        example='x = arange((6,), "float32")\nout = reshape(x, (3, 2))\npassed(x="split")',
+    ),
+    _of_a_view(
+        title="The backward pass may need such a reshape too.",
+        decide=lambda step: _is_split(step) and Ruling.BACKWARD_MAY_RAISE,
+        example='x = arange((3, 2), "float32")\nm = zeros((6,), "bool")\n'
+        'out = masked_fill(reshape(x, (6,)), m, 1.0)\npassed(m="split")',
     ),
 )
