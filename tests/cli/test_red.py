@@ -1,10 +1,12 @@
 """Each way in which something can get worse from one night to the next makes a run red."""
 
+import subprocess
+
 import pytest
 
 from commands import gatherdiff, json_lines, results
 from nightly import CLIPS, LOSES, Job
-from planting import planted_build
+from planting import interpreter, planted_build
 
 pytestmark = pytest.mark.slow
 
@@ -157,6 +159,8 @@ def test_a_lost_check_stays_red_against_a_build_that_is_gone(tmp_path):
         assert {(it["baseline"], it["operation"], it["reason"]) for it in changes} == {
             ("1.5.1", "gather", reason)
         }
+    runs = [[interpreter(f"torch=={it}"), "-c", changes[0]["script"]] for it in ("1.5.1", "1.6.0")]
+    assert [subprocess.run(each, capture_output=True).returncode for each in runs] == [1, 0]
     night("torch==1.5.1", *NO_PROGRAMS, "--out", "reverted")
     back = [it for it in results(tmp_path / "reverted")["changes"] if "Off its axis" in it["title"]]
     assert [(each["kind"], each["status"]) for each in back] == [("now-rejects", "fixed")]

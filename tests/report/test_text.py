@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from gatherdiff.errors import UsageError
 from gatherdiff.report import catalogue, differences, junit, markdown
 from gatherdiff.report.terminal import run_summary
-from gatherdiff.report.text import printable
+from gatherdiff.report.text import printable, without_paths
 from gatherdiff.report.upstream import upstream_report
 from gatherdiff.store import results
 from planted.numpy_bugs import NASTY
@@ -20,6 +20,19 @@ SHOWN = printable(NASTY)
 
 def test_control_characters_are_written_out():
     assert printable("a\x00\x1b\ufffe\ud800\n\té") == "a\\x00\\x1b\\ufffe\\ud800\n\té"
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ('File "/home/a b/env/lib/python3.11/site-packages/jax/x.py",', 'File ".../jax/x.py",'),
+        ("(at /scratch/ann/pytorch/Index.cpp:12)", "(at .../Index.cpp:12)"),
+        ("no space in /Users/ann", "no space in ~"),
+        ("see https://a.org/b/c, and/or x[1]/2/3", "see https://a.org/b/c, and/or x[1]/2/3"),
+    ],
+)
+def test_paths_of_the_machine_are_left_out(text, left):
+    assert without_paths(text) == left
 
 
 @pytest.mark.parametrize("status", ["new", "persisting"])

@@ -45,10 +45,11 @@ def describe_outcome(outcome: Outcome, gradients: bool = True) -> str:
     return "\n".join(lines + [f"the input {name} was changed" for name in outcome.mutated])
 
 
-def beside_arrays(description: str) -> str:
-    """What is left of the description of an outcome with a result, once its arrays are drawn."""
+def beside_arrays(description: str, gradients: bool = True) -> str:
+    """What is left of an outcome's description once its result, and any `gradients`, are drawn."""
     lines = description.splitlines()[1:]
-    return "\n".join(itertools.dropwhile(lambda line: line.startswith("gradient of "), lines))
+    rest = itertools.dropwhile(lambda line: gradients and line.startswith("gradient of "), lines)
+    return "\n".join(rest)
 
 
 def _brief(data: Data) -> str:

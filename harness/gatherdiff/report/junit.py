@@ -41,7 +41,7 @@ def _suite(run: Run, target: TargetResult) -> Element:
     for operation, cell in matrix.column(run, target).items():
         if cell.runs and not cell.items:
             case(operation)
-    for item in (each for each in run.items if matrix.owner(each) == target.target):
+    for item in (each for each in run.items if each.target == target.target):
         test, label = case(f"{item.id} {item.title}"), f"{item.status}: {item.symptom}"
         text = "\n".join(in_full(run, item))
         text += f"\n{item.script or ''}" if isinstance(item, Finding) else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gatherdiff.report import phrases, support
 from gatherdiff.report.phrases import Item
+from gatherdiff.report.ranking import ranked, ranked_lines
 from gatherdiff.report.text import fenced, inline
 from gatherdiff.store.results import Run
 
@@ -16,8 +17,9 @@ def summary(run: Run) -> str:
     blocks += ["**The run was interrupted.** This is what it had found."] * run.interrupted
     blocks += [_block(target.error) for target in run.targets if target.error]
     blocks += map(_line, phrases.caveats(run))
-    for name, items in phrases.sections(run).items():
-        title, meaning = phrases.SECTIONS[name]
+    blocks += _recorded(run)
+    for name, unranked in phrases.sections(run).items():
+        items, (title, meaning) = ranked(run, unranked), phrases.SECTIONS[name]
         blocks += [f"## {title} ({len(items):,})", meaning]
         shown = _IN_FULL if name in ("new", "first-seen") else 0
         blocks += [block for item in items[:shown] for block in _in_full(run, item)]
@@ -54,6 +56,20 @@ def support_table(run: Run) -> str:
                 blocks.append(_line(f"{state}: {', '.join(targets)}"))
                 blocks += [_block(detail)] * (state != "works")
     return "\n\n".join(blocks) + "\n"
+
+
+def _recorded(run: Run) -> list[str]:
+    rows = [
+        (
+            ", ".join(it.sites),
+            it.symptom,
+            " -> ".join(filter(None, [it.old, it.target])),
+            it.id or "",
+        )
+        for it in ranked_lines(run)[:_MOST_ROWS]
+    ]
+    table = _table(("line", "verdict", "target", "id"), rows)
+    return [f"## Your lines ({len(run.lines):,})", table] * bool(rows)
 
 
 def _in_full(run: Run, item: Item) -> Iterator[str]:

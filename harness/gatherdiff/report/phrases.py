@@ -1,5 +1,6 @@
 """What every report says in the same words."""
 
+import re
 from collections import Counter
 
 from gatherdiff.findings.status import Reason
@@ -96,6 +97,11 @@ def _began(run: Run, item: Item) -> str:
         if passing:
             return f"passes on {', '.join(each.version for each in passing)}"
     return ""
+
+
+def upstream_link(item: Item) -> str | None:
+    """A known issue that nobody has reported has a file's name in its place."""
+    return item.known if item.known and re.fullmatch(r"https?://[^\s<>]+", item.known) else None
 
 
 def passes(verdict: str) -> bool:

@@ -5,11 +5,17 @@ from dataclasses import dataclass
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.store.results import Cell, Run
 
-LEGEND = (
-    "Each form is tried on small examples. works: the right answer; with *, one that is not "
-    "NumPy's and that the target documents. refused: a clean error. wrong: another answer, a crash "
-    "or a hang. not run: the target cannot write it, did not get to it, or converts from a "
-    "framework that fails on it."
+KEY = {
+    "works": "the right answer; with *, one that is not NumPy's and that the target documents",
+    "refused": "a clean error",
+    "wrong": "another answer, a crash or a hang",
+    "not run": (
+        "the target cannot write it, did not get to it, or converts from a framework that fails "
+        "on it"
+    ),
+}
+LEGEND = " ".join(
+    ["Each form is tried on small examples.", *(f"{state}: {it}." for state, it in KEY.items())]
 )
 
 

@@ -6,10 +6,19 @@ from msgspec.structs import replace
 
 from gatherdiff.features import telling
 from gatherdiff.findings.status import Reason, reason_for
+from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.verdicts import Verdict
 from gatherdiff.store.merging import SYMPTOMS, Part, by, merge
 from gatherdiff.store.records import Record
 from gatherdiff.store.results import Change, Finding, Item, Release, Variant, in_order
+
+# What a title says of a function after each kind of change that is no bug's coming or going.
+NOW: dict[str, str] = {
+    ChangeKind.NOW_ACCEPTS: "now accepts a call that it refused",
+    ChangeKind.NOW_REJECTS: "now refuses a call that it accepted",
+    ChangeKind.RESULT_CHANGED: "now returns another result",
+    ChangeKind.IMPROVEMENT: "now supports a call that it refused",
+}
 
 
 def concluded(part: Part, baseline: Mapping[str, Record]) -> Part:

@@ -20,6 +20,7 @@ from gatherdiff.judge.changes import ChangeKind, change
 from gatherdiff.reduce import probes
 from gatherdiff.reduce.probes import Sighting
 from gatherdiff.store import corpus
+from gatherdiff.store.concluding import NOW
 from gatherdiff.store.records import Moved, Origin
 from gatherdiff.store.results import Change
 from gatherdiff.targets.process import Worker
@@ -30,12 +31,6 @@ _OPPOSITES: dict[str, str] = {
     ChangeKind.NOW_REJECTS: ChangeKind.NOW_ACCEPTS,
 }
 
-_NOW: dict[str, str] = {
-    ChangeKind.NOW_ACCEPTS: "now accepts a call that it refused",
-    ChangeKind.NOW_REJECTS: "now refuses a call that it accepted",
-    ChangeKind.RESULT_CHANGED: "now returns another result",
-    ChangeKind.IMPROVEMENT: "now supports a call that it refused",
-}
 
 
 @dataclass
@@ -52,7 +47,7 @@ class _Drift:
         """What one rule explains is one change, in however many functions it shows."""
         rule = self.rule
         holds = rule if rule in self.example.trials[1].judgment.rules else None
-        now = f": {holds.title}" if holds else f" {_NOW[change.kind]}"
+        now = f": {holds.title}" if holds else f" {NOW[change.kind]}"
         function = change.call.partition(":")[0].rstrip("_")
         return replace(
             change,
@@ -131,6 +126,7 @@ class Drifts:
             self._found[cause] = _Drift(Group(cause, reduced=False), sighting, rule, origin, since)
         drift = self._found[cause]
         drift.group.count += 1
+        drift.group.shown_by(new.subject.program)
         if sighting.length < drift.example.length:
             drift.example, drift.origin = sighting, origin
 
