@@ -59,6 +59,7 @@ MODELS: dict[str, Decision] = {
     "skips-nan": writes.skips_nan,
     "forgets-nan": writes.forgets_nan,
     "divides-by-dropped-nan": writes.divides_by_dropped_nan,
+    "divides-by-empty-segment": writes.divides_by_empty_segment,
     "tuple-as-rows": writes.tuple_as_rows,
     "trusts-row-shape": writes.trusts_row_shape,
     "clamps-coordinates": clamps,

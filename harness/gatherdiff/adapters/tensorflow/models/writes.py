@@ -61,6 +61,12 @@ def divides_by_dropped_nan(step: Step) -> Array | None:
     return Array(result.data, [*result.edges, stray], result.choices, result.slack)
 
 
+def divides_by_empty_segment(step: Step) -> Ruling | None:
+    """The gradient is divided by each segment's count, and that division is differentiated."""
+    found = segments.dropped(step).positions()
+    return Ruling.ANYTHING if np.unique(found[found != NOWHERE]).size < step.x.size else None
+
+
 def tuple_as_rows(step: Step) -> Step | bool:
     """The updates are checked as a row for each number, and then only the first is written."""
     if not ranks.one_tuple(step):
