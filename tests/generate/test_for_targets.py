@@ -15,6 +15,7 @@ from gatherdiff.generate.stream import Stream, block
 from gatherdiff.language.files import read_cases, shipped_cases
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
+from gatherdiff.oracle.interpreter import evaluate
 
 # No generated program has this name.
 MARKED = 'marked = arange((3, 4), "float32")\ni = array([2, 0], "int64")\nout = marked[:, i]'
@@ -85,3 +86,11 @@ def test_any_case_can_be_mutated_into_a_program_that_reads_back():
             assert parse(show(program)) == program, show(program)
             made += 1
     assert made > 500
+
+
+@pytest.mark.parametrize("name", ["torch", "paddle", "tensorflow", "jax"])
+@pytest.mark.parametrize("dtype", ["complex64", "float32", "bool"])
+def test_a_mutant_may_use_an_array_of_any_dtype_as_an_index(name, dtype):
+    text = f'x = zeros((2,), "{dtype}")\nout = put(x, x, x, 0, "add", False)'
+    program, stream = parse(text), stream_for(Stream(0), registry.load(name), "eager")
+    assert stream.repertoire.takes(program, evaluate(program)) in (True, False)

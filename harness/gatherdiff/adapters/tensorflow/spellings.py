@@ -104,7 +104,7 @@ def _by_segments(reduce: str) -> tuple[Spelling, Spelling]:
 
 def _climbs_to_the_last_row(step: Step) -> bool:
     """The last of the sorted ids is what gives the result its number of rows."""
-    ids = (step.index.data if is_array(step.index) else np.array(step.index)).tolist()
+    ids = (step.index.data if is_array(step.index) else np.array(step.index)).real.tolist()
     is_vector = len(shape_of(step.index)) == 1
     return is_vector and ids == sorted(ids) and ids[-1:] == [step.x.shape[0] - 1]
 
