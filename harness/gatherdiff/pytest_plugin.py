@@ -1,15 +1,21 @@
 """The hooks of the pytest plugin. pytest loads it at every start, so it imports late."""
 
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 if TYPE_CHECKING:
+    from gatherdiff.record.suite import Suite
     from gatherdiff.testing import Checker, Setup
 
 _NAME = "gatherdiff-setup"
 _TARGET = "_gatherdiff_target"
+_SUITE: pytest.StashKey["Suite"] = pytest.StashKey()
+# It is set where this process is being recorded already, as a worker of xdist is.
+_RECORDING = "GATHERDIFF_RECORDING"
 _UNCOLLECTED = pytest.StashKey[bool]()
 
 
@@ -31,10 +37,43 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     add("--gatherdiff-seed", type=int, metavar="S", help="Chooses the generated programs.")
     add("--gatherdiff-report", type=Path, metavar="DIR", help="Write index.html and the rest here.")
+    add(
+        "--gatherdiff-record",
+        type=Path,
+        metavar="DIR",
+        help="Write the tests' indexing calls here.",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """A `conftest.py` may import a function by its name, so the recorder must be there first."""
+    _record(early_config, getattr(early_config.known_args_namespace, "gatherdiff_record", None))
+
+
+def _record(config: pytest.Config, folder: Path | None) -> None:
+    if folder is None or _SUITE in config.stash or _RECORDING in os.environ:
+        return
+    from gatherdiff.errors import UsageError
+    from gatherdiff.record.suite import Suite
+
+    try:
+        config.stash[_SUITE] = Suite(folder, config.rootpath)
+    except UsageError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+def pytest_unconfigure(config: pytest.Config) -> None:
+    if suite := config.stash.get(_SUITE, None):
+        from gatherdiff.report.recordings import recording_summary
+
+        made, others = suite.finish()
+        print(recording_summary(made, suite.folder, others), file=sys.stderr)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     given = config.option
+    _record(config, given.gatherdiff_record)
     if given.gatherdiff_target or given.gatherdiff_programs or given.gatherdiff_report:
         _setup(config)
 

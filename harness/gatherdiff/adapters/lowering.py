@@ -72,7 +72,10 @@ class Lowered:
 
 
 def lower(program: Program, expected: Expected, build: Build) -> list[Lowered]:
-    """One for each run: run k uses each call's k-th spelling, cycling. Raises Unsupported."""
+    """One for each run: run k uses each call's k-th spelling, cycling. Raises Unsupported.
+
+    A recorded program has only the first, since a subscript in it was written as a subscript.
+    """
     options = [
         _options(step, result, build)
         for step, result in zip(expected.steps, expected.results, strict=True)
@@ -98,7 +101,7 @@ def lower(program: Program, expected: Expected, build: Build) -> list[Lowered]:
     try:
         return [
             writer.function(tuple([each[run % len(each)] for each in options]))
-            for run in range(max(map(len, options)))
+            for run in range(1 if program.places else max(map(len, options)))
         ]
     except NotKnown:
         raise Unsupported("a spelling depends on a value that follows an error") from None

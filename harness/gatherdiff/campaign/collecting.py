@@ -20,7 +20,7 @@ from gatherdiff.store.concluding import concluded
 from gatherdiff.store.corpus import Worth
 from gatherdiff.store.merging import Part, merge
 from gatherdiff.store.records import Record
-from gatherdiff.store.results import Finding, Item, Key, Run, TargetResult
+from gatherdiff.store.results import Finding, Item, Key, Line, Run, TargetResult
 from gatherdiff.store.shards import WHOLE
 
 _NO_SPELLING = "it has no spelling for any of them; choose other operations or more programs"
@@ -40,6 +40,7 @@ class Collector:
         self.done, self.finished, self._plan = Part(targets), False, plan
         # For each task under way, the latest of what each attempt at it has posted.
         self._posted: dict[int, dict[str, Part]] = {}
+        self.lines: list[Line] = []
         self._numbers = itertools.count()
         self._followed: dict[Key, Finding] = {}
         self._id, self._started, self._start = uuid.uuid4().hex, datetime.now(UTC), time.monotonic()
@@ -140,6 +141,7 @@ class Collector:
             baseline=str(plan.baseline.folder) if plan.baseline and compared else None,
             no_baseline=missing,
             strict=plan.strict,
+            lines=list(self.lines),
             shard=None if plan.shard == WHOLE else str(plan.shard),
         )
         return run.dated()

@@ -29,7 +29,8 @@ def reported(grouper: Grouper, describe: Callable[[Group, Sighting], Item]) -> I
         if example := grouper.examples.get(cause):
             group.reported = describe(group, example)
         if example or group.count > group.inherited:
-            yield replace(cast(Item, group.reported), count=group.count - group.inherited)
+            count = group.count - group.inherited
+            yield replace(cast(Item, group.reported), count=count, **_places(group))
 
 
 def finding(
@@ -77,6 +78,11 @@ def text(example: Sighting, trial: int = 0) -> str:
     return show(dataclasses.replace(example.trials[trial].subject.program, metadata=()))
 
 
+def _places(group: Group) -> dict[str, list[str]]:
+    fields = {"sites": "site", "near": "near"}
+    return {it: sorted(at for key, at in group.places if key == fields[it]) for it in fields}
+
+
 def _common(
     group: Group, example: Sighting, evidence: Evidence, issue: Issue | None, alone: bool
 ) -> dict[str, Any]:
@@ -87,6 +93,7 @@ def _common(
     # Where the contract takes a call that NumPy refuses, that call fails as a valid one does.
     needed = [it for it in telling(cause.trigger) if not (example.valid and it in FLAWS)]
     return {
+        **_places(group),
         "id": cause.id,
         "title": (issue and issue.title) or heading(cause.spelling, sorted(cause.trigger)),
         "program": text(example),

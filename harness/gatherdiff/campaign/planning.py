@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gatherdiff.campaign.settings import Settings
@@ -16,9 +16,13 @@ from gatherdiff.language.files import read_cases, shipped_cases
 from gatherdiff.language.program import Program
 from gatherdiff.store import baselines
 from gatherdiff.store.baselines import Baseline
+from gatherdiff.store.merging import by
 from gatherdiff.store.records import Record
 from gatherdiff.store.shards import WHOLE, Shard
 from gatherdiff.targets.target import DEFAULT_MEMORY, default_specs
+
+# The keys of a header that `record` writes.
+_RECORDED = {"site", "library", "note", "raised"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +78,27 @@ def cases_of(settings: Settings) -> list[Program]:
 
 def stream_of(settings: Settings, cases: Sequence[Program]) -> Stream:
     bugs = tuple(each for each in cases if each.header("fails"))
-    return Stream(settings.seed_number, operations(settings.only), bugs=bugs)
+    near = tuple(each for each in _joined(cases) if settings.near and each.header("site"))
+    if settings.near and (settings.only or not near):
+        raise UsageError("--near needs the --cases that gatherdiff record wrote, and no --only")
+    return Stream(settings.seed_number, operations(settings.only), bugs=bugs, near=near)
+
+
+def _joined(cases: Sequence[Program]) -> list[Program]:
+    """Many lines make the same small call, which need run only once."""
+
+    def kind(it: Program) -> object:
+        plain = it.header("site") and {key for key, _ in it.metadata} <= _RECORDED
+        return (it.statements, it.calling, *it.header("raised")) if plain else id(it)
+
+    return [
+        replace(
+            first, metadata=(*dict.fromkeys(it for each in (first, *rest) for it in each.metadata),)
+        )
+        if rest
+        else first
+        for first, *rest in by(kind, cases)
+    ]
 
 
 def plan(settings: Settings) -> Plan:
@@ -87,9 +111,14 @@ def plan(settings: Settings) -> Plan:
         raise UsageError(f"the memory cap is in GiB, and cannot be {gibibytes}; try 4")
     specs = list(dict.fromkeys(settings.targets or default_specs()))
     cases = cases_of(settings)
+    # To someone who asks about their own code, the shipped cases only explain what that meets.
+    replays = any(it.header("site") for it in cases) and (programs == 0 or settings.near)
+    shipped = [it for it in cases if replays and Path(it.origin).parent == shipped_cases()]
+    origins = {each.origin for each in shipped}
     return Plan(
         targets=specs,
-        cases=cases,
+        cases=_joined([each for each in cases if each.origin not in origins]),
+        known=shipped,
         stream=stream_of(settings, cases),
         programs=programs,
         minutes=1 if programs is None and minutes is None else minutes,

@@ -64,7 +64,9 @@ class Queue:
     def add(self, entry: Entry, jobs: list[Job] | None) -> bool:
         """Whether the batch is now full."""
         build, is_case = self._target.build, entry.number < 0
-        self._slots.append(slot := Slot(entry, jobs, alone=is_case))
+        # Recorded cases are many, and none is there for what it does alone.
+        alone = is_case and not entry.subject.program.places
+        self._slots.append(slot := Slot(entry, jobs, alone=alone))
         if build.screen and jobs and not is_case:
             self._unscreened.append(slot)
             if not build.screen.batch or fills(_jobs(self._unscreened), build.screen.batch):
@@ -73,7 +75,7 @@ class Queue:
             self._due += jobs or ()
         if len(self._slots) >= _MOST_WAITING:
             return True
-        if (graph := build.mode.find(Batch)) and not is_case:
+        if (graph := build.mode.find(Batch)) and not alone:
             return len(self._due) >= graph.members and fills(self._due, graph)
         return len(self._due) >= (_SLOW_RUNS if build.mode.cost.slow else EAGER_RUNS)
 

@@ -16,6 +16,7 @@ from gatherdiff.campaign.budget import Family
 from gatherdiff.campaign.cluster import cluster
 from gatherdiff.campaign.collecting import Collector, Progress
 from gatherdiff.campaign.executors import Executor, explained, processes, threads
+from gatherdiff.campaign.lines import lines
 from gatherdiff.campaign.planning import Plan
 from gatherdiff.campaign.starting import State, start, unstarted
 from gatherdiff.errors import RunError
@@ -134,6 +135,10 @@ class Campaign:
         states = {it.label: it for it in working if not results[it.label].error}
         self._save()
         found.done = questioned(found.done, states, self._pool, say)
+        if departures := found.done.departures:
+            labels = [each for each in self._plan.targets if each in states]
+            given = found.results(), self._plan.cases, departures, labels
+            found.lines += lines(*given, lambda label: self._pool.started(states[label].address))
         findings = [each for each in found.results().findings if each.status != "fixed"]
         findings.sort(key=lambda it: (it.status != "new", it.status != "first-seen"))
         seconds, running = max(self._spent() * _FOLLOWUP_SHARE, _FOLLOWUP_SECONDS), {}

@@ -23,6 +23,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     cases: list[str] = []
     no_cases: bool = False
     only: list[str] = []
+    near: bool = False
     jobs: Annotated[int, msgspec.Meta(ge=1)] | None = None
     memory: float | None = None
     out: str | None = None

@@ -16,6 +16,7 @@ from packaging.version import Version
 from gatherdiff.campaign.baseline.evidence import Earlier
 from gatherdiff.campaign.baseline.replaying import Replay
 from gatherdiff.campaign.executors import Host, explained
+from gatherdiff.campaign.lines import departs
 from gatherdiff.campaign.queueing import EAGER_RUNS, Entry, Queue, Slot
 from gatherdiff.campaign.selecting import Selector
 from gatherdiff.campaign.starting import State
@@ -73,6 +74,7 @@ class TargetRun:
         self._state, self._previous, self._post = state, previous, post
         self._triage, self._changes = Triage(state.findings.memory()), state.changes.memory()
         self._tally, self._earlier = Tally(state.covered, wanted), Earlier(state)
+        self._departures: set[tuple[str, str]] = set()
         self.error: str | None = None
         self.end = self.stall = math.inf
         self.is_full = self._checked = False
@@ -145,7 +147,8 @@ class TargetRun:
             changes += self._earlier.changes(self._changes, self._previous._earlier)
         result = replace(self._tally.result(self._state.result), error=self.error)
         records = [replace(self._tally.record(self._state.record), moved=moved)] if last else []
-        return Part([result], findings, changes, records, {it.key: it for it in wider})
+        widened = {it.key: it for it in wider}
+        return Part([result], findings, changes, records, widened, frozenset(self._departures))
 
     def learnt(self) -> State:
         baseline = self._state.baseline
@@ -169,6 +172,8 @@ class TargetRun:
             tally.count(trials, verdicts)
             tally.support.offer(entry.subject.program, trials, verdicts)
             tally.keep(trials, Worth.CASE, entry.number)
+            if departs(entry.subject.program, trials):
+                self._departures.add((self._state.label, entry.subject.program.origin))
         else:
             failed = [it.failed_input_set for it in trials if it.failed_input_set]
             tally.count(trials, [self._triage.trial(worker, it)[0] for it in (*trials, *failed)])
@@ -187,7 +192,10 @@ class TargetRun:
         with self._previous._target.worker() as old, self._target.worker() as new:
             probe = ChangeProbe(old, new)
             changed = [each for each in probe.look(subject) if each.symptom]
-            return [group for each in changed for group in self._changes.group(probe, each)]
+            groups = [group for each in changed for group in self._changes.group(probe, each)]
+        for group in groups:
+            group.shown_by(subject.program)
+        return groups
 
     @contextlib.contextmanager
     def _watched(self) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
 import errno
+import re
 import signal
 import sys
 
@@ -12,6 +13,7 @@ from gatherdiff.cli.bisect import bisect
 from gatherdiff.cli.check import check
 from gatherdiff.cli.generate import generate
 from gatherdiff.cli.merge import merge
+from gatherdiff.cli.record import record
 from gatherdiff.cli.report import history, report
 from gatherdiff.cli.run import run
 from gatherdiff.cli.targets import targets
@@ -24,8 +26,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run, check, bisect, generate, report, merge, history, accept, targets):
-    app.command()(command)
+for command in (run, record, check, bisect, generate, report, merge, history, accept, targets):
+    # What follows the first word of a recorded command is that command's.
+    app.command(context_settings={"allow_interspersed_args": command is not record})(command)
 
 
 def _message(error: GatherdiffError) -> str:
@@ -34,7 +37,7 @@ def _message(error: GatherdiffError) -> str:
         from gatherdiff.adapters.natives import hint_for
 
         if hint := hint_for(unknown):
-            return f"{str(error).rpartition('hint: ')[0]}hint: {hint}"
+            return re.sub(r"(?m)^hint: .*", lambda _: f"hint: {hint}", str(error))
     return str(error)
 
 

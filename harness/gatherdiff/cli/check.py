@@ -16,6 +16,7 @@ def check(
         typer.Argument(metavar="[FILE]...", help="Case files, or folders of them."),
     ] = None,
     text: options.Text = None,
+    python: options.Python = None,
     specs: options.Targets = None,
     as_json: options.Json = False,
     expect: Annotated[
@@ -32,25 +33,27 @@ def check(
 ) -> None:
     """Show what the oracle and each target give for some programs. Exits with 1 on any finding."""
     import contextlib
+    import itertools
 
-    from gatherdiff.campaign.single import checking, porting
+    from gatherdiff.campaign.single import checking, pasting, porting
     from gatherdiff.execute.trials import Subject
     from gatherdiff.judge.verdicts import Verdict
     from gatherdiff.language.files import read_cases
     from gatherdiff.language.parser import parse
     from gatherdiff.language.source import nearest
+    from gatherdiff.record import pasted
     from gatherdiff.report.checks import check_json, check_summary, port_summary
     from gatherdiff.targets.target import Target
 
     bisecting = is_running(git_bisect)
-    if bool(files) == (text is not None):
-        raise UsageError("give case files or -c TEXT, and not both")
+    if bool(files) + (text is not None) + (python is not None) != 1:
+        raise UsageError("give case files or -c TEXT or --python FILE, and only one of them")
     if expect is not None and expect.lower() not in list(Verdict):
         raise UsageError(f"--expect {expect}: there is no such verdict; {nearest(expect, Verdict)}")
     if bisecting and not specs:
         raise UsageError("without a --target, every commit would be good")
     programs = read_cases(files or []) if text is None else [parse(text)]
-    subjects = [Subject.of(program) for program in programs]
+    subjects, snippet = list(map(Subject.of, programs)), pasted.read(python) if python else None
     # A commit that lacks the function is skipped, unless that refusal is what is expected.
     as_it_is = bisecting and (expect or "").lower() != Verdict.REJECTS
     targets = [Target(spec, as_it_is=as_it_is) for spec in specs or []]
@@ -64,10 +67,11 @@ def check(
                 if bisecting and not (target.spec.version or target.spec.channel):
                     error.status = SKIP
                 raise
-        for subject in subjects:
-            results = [checking.check(subject, target) for target in targets]
+        checked = ((it, [checking.check(it, target) for target in targets]) for it in subjects)
+        chains = pasting.chains(snippet, targets, options.say) if snippet else []
+        for subject, results in itertools.chain(checked, pasting.checked(chains, targets)):
             typer.echo((check_json if as_json else check_summary)(subject, results))
-            if len(subjects) == 1 and not as_json:
+            if len(subjects) <= 1 and not as_json:
                 for port in porting.ports(subject, results):
                     typer.echo(port_summary(port))
             verdicts |= {result.verdict for result in results}

@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,6 +29,13 @@ Only = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Text = Annotated[str | None, typer.Option("-c", metavar="TEXT", help="A program.")]
+Python = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help="Run this code of a framework, or - for stdin, and take the calls that it makes.",
+    ),
+]
 
 
 def seed(text: str | None) -> int | str | None:

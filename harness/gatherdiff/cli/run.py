@@ -25,6 +25,9 @@ def run(
         bool, typer.Option("--no-cases", help="Leave out the shipped cases and known issues.")
     ] = False,
     only: options.Only = None,
+    near: Annotated[
+        bool, typer.Option("--near", help="Generate only programs near the recorded cases.")
+    ] = False,
     jobs: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Workers at once. [default: the cores, up to 8]"),
@@ -78,6 +81,7 @@ def run(
         cases=cases,
         no_cases=no_cases,
         only=only,
+        near=near,
         jobs=jobs,
         memory=memory,
         out=out,

@@ -70,6 +70,7 @@ class Job:
         wanted = self.build.mode.backward is not None and self.lowered.differentiable
         # A write to one part of a buffer counts as a write to all that were kept of it.
         packed = {name for name, form in self.calling.passed if form == "packed"}
+        wanted &= "no_gradients" not in self.program.calling.switches
         wanted &= not self.inference and packed.isdisjoint(self.calling.in_place)
         return [name for name, array in self.expected.inputs.items() if wanted and array.floating]
 

@@ -18,7 +18,17 @@ from gatherdiff.generate.repertoire import Repertoire
 from gatherdiff.language.parser import parse
 from gatherdiff.language.printer import show
 from gatherdiff.language.program import Program, ProgramError
-from gatherdiff.language.tree import Call, Expression, Items, Literal, Name, Slice, expression
+from gatherdiff.language.tree import (
+    Call,
+    Expression,
+    Items,
+    Literal,
+    Name,
+    Slice,
+    children,
+    expression,
+    with_children,
+)
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array, Data, Refused
 from gatherdiff.operations.parameters import Kind, Parameter
@@ -48,6 +58,32 @@ def mutants(
                 yield other, (answer := evaluate(other))
                 if answer.output is not None:
                     program, expected = other, answer
+
+
+def neighbour(draw: Choices, parent: Program, repertoire: Repertoire) -> Program:
+    """Up to three sizes, indices or values away, in the same spellings and called alike."""
+    program = parent
+    for _ in range(draw.integer(1, 3)):
+        with contextlib.suppress(Refused, ProgramError), np.errstate(all="ignore"):
+            mutation = draw.pick((_resized, _revalued, _shifted))
+            other = mutation(draw, program, evaluate(program), repertoire)
+            program = other if evaluate(other).output is not None or draw.chance(15) else program
+    return replace(program, calling=parent.calling)
+
+
+def _shifted(draw: Choices, program: Program, _: Expected, __: Repertoire) -> Program:
+    """Some of the ints in a key move by one."""
+
+    def moved(node: Expression) -> Expression:
+        if isinstance(node, Literal) and type(node.value) is int and draw.chance(50):
+            return Literal(node.value + draw.pick((-1, 1)))
+        return (
+            node if isinstance(node, Call) else with_children(node, (*map(moved, children(node)),))
+        )
+
+    return program.map_calls(
+        lambda _, it: it.but(key=moved(it["key"])) if "key" in it.operation.names else it
+    )
 
 
 def _with_inputs(program: Program, expected: Expected, edit: _Edit) -> Program:

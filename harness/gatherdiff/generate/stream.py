@@ -17,7 +17,7 @@ from gatherdiff.generate import coverage
 from gatherdiff.generate.calling import draw_calling, draw_passing
 from gatherdiff.generate.chain import Brief
 from gatherdiff.generate.large import draw_large
-from gatherdiff.generate.mutation import mutants
+from gatherdiff.generate.mutation import mutants, neighbour
 from gatherdiff.generate.programs import drafts
 from gatherdiff.generate.repertoire import EVERYTHING, Repertoire
 from gatherdiff.generate.steering import Steering
@@ -69,6 +69,8 @@ class Stream:
     # Programs to mutate: known bugs, and the text of those that reached something new before.
     bugs: tuple[Program, ...] = ()
     corpus: tuple[str, ...] = ()
+    # Recorded calls. If there are any, every program is near one of them.
+    near: tuple[Program, ...] = ()
 
     def __getitem__(self, number: int) -> Program:
         return self.drawn(number).program
@@ -97,13 +99,22 @@ def block(stream: Stream, number: int, novel: Sequence[Program] = ()) -> Iterato
     large = _LARGE_IF_FORCED if forced else _LARGE
     for each in range(number * BLOCK, (number + 1) * BLOCK):
         seed, drawn = f"{stream.seed}/{each}", None
-        if threaded and not stream.only and not (each + 1) % large:
+        if stream.near:
+            drawn = _near(Seeded(seed), stream.near[each % len(stream.near)], stream.repertoire)
+        elif threaded and not stream.only and not (each + 1) % large:
             drawn = source.large(Seeded(seed))
         elif not stream.only and not (each + 1) % _SYMBOLIC:
             drawn = source.symbolic(Seeded(seed))
         elif not stream.only and not (each + 1) % _MUTANT:
             drawn = source.mutant(Seeded(seed))
         yield drawn or source.fresh(seed, each % _WIDER == 2, each % _PASSED == 3)
+
+
+def _near(draw: Choices, case: Program, repertoire: Repertoire) -> Drawn:
+    sites = tuple(("near", each) for each in case.header("site"))
+    program = replace(neighbour(draw, case, repertoire), metadata=sites)
+    expected = evaluate(program)
+    return Drawn(program, expected, coverage.counted(program, expected), "near")
 
 
 class _Source:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from gatherdiff.language import directives, literals
 from gatherdiff.language.limits import MAX_CALLS, MAX_ITEMS, MAX_NESTING
-from gatherdiff.language.program import Program
+from gatherdiff.language.program import Program, ProgramError
 from gatherdiff.language.source import Source, nearest
 from gatherdiff.language.tree import Call, Expression, Items, Literal, Name, Slice, Statement, call
 from gatherdiff.operations.operators import ARITHMETIC, BITWISE, COMPARISONS
@@ -48,6 +48,8 @@ _WORDS = {
 # A keyword gets past Python's parser if it is written in full-width letters.
 _RESERVED = {*literals.NAMED_NUMBERS, *keyword.kwlist, "__debug__"}
 _SPELLING = re.compile(r"\w{1,80}(:\w{1,80})?", re.ASCII)
+_NATIVE = re.compile(r"\s*(>>>|In \[|```|import |from )|[^#]*\b(torch|np|jnp|jax|tf|paddle)\.")
+_RUN_IT = "for code as a framework has it, use gatherdiff check --python FILE, which runs it"
 
 Typed = tuple[Expression, Kind]
 
@@ -55,6 +57,15 @@ Typed = tuple[Expression, Kind]
 def parse(text: str, origin: str = "<program>") -> Program:
     """Raises ProgramError, naming `origin`, the line and the column."""
     source = Source(text, origin)
+    try:
+        return _parsed(source)
+    except ProgramError as error:
+        if error.unknown or any(map(_NATIVE.match, source.lines)):
+            error.args = (f"{error}\n{_RUN_IT}",)
+        raise
+
+
+def _parsed(source: Source) -> Program:
     parser = _Parser(source)
     lines = source.tree().body
     body = [node for node in lines if not directives.as_directive(node)]
@@ -65,7 +76,7 @@ def parse(text: str, origin: str = "<program>") -> Program:
     if parser.kinds[statements[-1].name] is not Kind.ARRAY:
         hint = "the last statement gives the output, so end with one that assigns an array"
         raise source.error(body[-1], "the output is not an array", hint)
-    program = Program(statements, source.metadata(), origin)
+    program = Program(statements, source.metadata(), source.origin)
     return replace(program, calling=directives.read(lines, program.input_names().values(), source))
 
 

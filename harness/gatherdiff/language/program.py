@@ -41,6 +41,11 @@ class Program:
     def header(self, key: str) -> list[str]:
         return [value for name, value in self.metadata if name == key]
 
+    @property
+    def places(self) -> tuple[tuple[str, str], ...]:
+        """The header's lines that name the user's code which it stands for, or lies near."""
+        return tuple(each for each in self.metadata if each[0] in ("site", "near"))
+
     def calls(self) -> Iterator[Call]:
         """In the order of evaluation, which also numbers the oracle's steps."""
         for statement in self.statements:

@@ -11,7 +11,7 @@ from gatherdiff.language.program import ProgramError
 
 _HEADER = re.compile(r"#\s*([A-Za-z][\w-]*)\s*:(?!//)(.*)")
 # What word processors and chat programs put in place of quotes, spaces and the minus sign.
-_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u2212", "\"\"'' -")
+TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u2212", "\"\"'' -")
 # NUL, and what undecodable bytes in a command's argument turn into.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -26,7 +26,7 @@ class Source:
             )
         self.lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
         # The language has no blocks, so indentation means nothing.
-        self._code = [line.translate(_TYPOGRAPHY).strip() for line in self.lines]
+        self._code = [line.translate(TYPOGRAPHY).strip() for line in self.lines]
         for number, line in enumerate(self._code, 1):
             if found := _NOT_TEXT.search(line):
                 hint = "save the program as UTF-8 text"

@@ -85,7 +85,7 @@ LAYOUTS = ("transposed", "strided", "offset", "channels_last", "broadcast", "pac
 FORMS = (*LAYOUTS, "overwritten", "numpy", "tuple", "range", "split", "split_last", "host")
 SWITCHES = (
     *("threads", "deterministic", "donated", "other_dtype", "named_axes", "explicit"),
-    *("middle_axis", "last_axis", "per_sample"),
+    *("middle_axis", "last_axis", "per_sample", "no_gradients"),
 )
 
 

@@ -8,7 +8,7 @@ from gatherdiff.features import telling
 from gatherdiff.findings.status import Reason, reason_for
 from gatherdiff.judge.changes import ChangeKind
 from gatherdiff.judge.verdicts import Verdict
-from gatherdiff.store.merging import SYMPTOMS, Part, by, merge
+from gatherdiff.store.merging import SYMPTOMS, Part, by, merge, together
 from gatherdiff.store.records import Record
 from gatherdiff.store.results import Change, Finding, Item, Release, Variant, in_order
 
@@ -47,6 +47,7 @@ def _widened(finding: Finding, wider: Finding | None) -> Finding:
     if wider is None or not evidence.old or reason_for(evidence).status != "new":
         return finding
     own = {"count": finding.count, "repro": finding.repro, "older": finding.program}
+    wider = replace(wider, sites=finding.sites, near=finding.near)
     return replace(wider, **own, evidence=evidence, reduced=False)
 
 
@@ -81,12 +82,10 @@ def _with_variants(items: Sequence[Item]) -> list[Item]:
             **{name: getattr(it, name) for name in Variant.__struct_fields__ if hasattr(it, name)}
         )
 
-    return [
-        replace(
-            main, count=main.count + sum(it.count for it in rest), variants=[*map(variant, rest)]
-        )
-        for main, *rest in by(kind, sorted(items, key=order))
-    ]
+    def shown(alike: Sequence[Item]) -> Item:
+        return replace(together(alike), variants=[*map(variant, alike[1:])])
+
+    return list(map(shown, by(kind, sorted(items, key=order))))
 
 
 def _related(finding: Finding, others: Sequence[Finding]) -> list[str]:

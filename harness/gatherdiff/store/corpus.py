@@ -90,7 +90,8 @@ def passed(trials: Sequence[Trial]) -> Passed | None:
     arrays = [*expected.inputs.values(), *(each.outcome.values for each in trials)]
     if any(each is not None and each.size > _MOST_ELEMENTS for each in arrays):
         return None
-    text = show(replace(trials[0].subject.program, metadata=()))
+    program = trials[0].subject.program
+    text = show(replace(program, metadata=program.places))
     return Passed(text, {_digest(it.job): _stored(it.outcome, it.label) for it in trials})
 
 

@@ -22,6 +22,7 @@ from gatherdiff.store.results import (
     Cell,
     Change,
     Coverage,
+    Example,
     Finding,
     Item,
     Key,
@@ -32,6 +33,7 @@ from gatherdiff.store.results import (
 )
 
 _T = TypeVar("_T")
+_Example = TypeVar("_Example", bound=Example)
 _Scripted = TypeVar("_Scripted", Finding, Variant)
 
 SYMPTOMS: list[str] = [*Verdict, *ChangeKind]
@@ -48,6 +50,8 @@ class Part:
     records: Sequence[Record] = ()
     # For a finding that broke stored programs, the same with one of those as its example.
     wider: Mapping[Key, Finding] = field(default_factory=dict)
+    # Each target, with the file of a recorded case that does not simply agree there.
+    departures: frozenset[tuple[str, str]] = frozenset()
 
     @property
     def items(self) -> list[Finding | Change]:
@@ -77,6 +81,7 @@ def merge(parts: Sequence[Part]) -> Part:
         sorted(_joined(chain.from_iterable(it.changes for it in parts)), key=order),
         records,
         {key: each for part in parts for key, each in part.wider.items()},
+        frozenset().union(*(part.departures for part in parts)),
     )
 
 
@@ -93,6 +98,7 @@ def merged(runs: Sequence[Run]) -> Run:
         cases=max(cases.values()),
         interrupted=any(run.interrupted for run in runs),
         shard=None,
+        lines=[*{repr(line): line for run in runs for line in run.lines}.values()],
     )
 
 
@@ -139,8 +145,18 @@ def _keys(item: Finding | Change) -> list[Key]:
 
 def _taking_in(main: Item, other: Item) -> Item:
     alike = by(lambda it: it.id, [it for it in main.variants + other.variants if it.id != main.id])
-    variants = [replace(each[0], count=sum(it.count for it in each)) for each in alike]
-    return replace(main, count=main.count + other.count, variants=variants)
+    variants = [together(each) for each in alike]
+    return replace(together([main, other]), variants=variants)
+
+
+def together(alike: Sequence[_Example]) -> _Example:
+    """The first, with the programs and the sites of them all."""
+    return replace(
+        alike[0],
+        count=sum(each.count for each in alike),
+        sites=sorted({site for each in alike for site in each.sites}),
+        near=sorted({site for each in alike for site in each.near}),
+    )
 
 
 def _target(parts: Sequence[TargetResult], pairs: int) -> TargetResult:

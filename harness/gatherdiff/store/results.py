@@ -116,6 +116,8 @@ class Example(msgspec.Struct, frozen=True, kw_only=True):
     victim: str | None = None
     # `FILE:LINE` of each recorded call that shows it.
     sites: list[str] = []
+    # Those of the recorded calls near which it was generated.
+    near: list[str] = []
 
     @property
     def call(self) -> str:
@@ -245,6 +247,11 @@ class Line(msgspec.Struct, frozen=True, kw_only=True):
     # The target's source for a rewording that gives the result under `before`.
     instead: str | None = None
 
+    @property
+    def red(self) -> bool:
+        """Whether it fails the run by itself. If it has a finding or a change, that decides."""
+        return self.id is None and self.symptom in ("now-accepts", "now-rejects", "result-changed")
+
 
 class Past(msgspec.Struct, frozen=True, kw_only=True):
     """One run in the history."""
@@ -255,10 +262,6 @@ class Past(msgspec.Struct, frozen=True, kw_only=True):
     exit_status: int
     # Findings and changes by status.
     counts: dict[str, int]
-
-    @property
-    def present(self) -> int:
-        return sum(count for status, count in self.counts.items() if status != "fixed")
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
@@ -329,7 +332,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     def exit_status(self) -> int:
         if self.interrupted or any(target.error for target in self.targets):
             return 3
-        return 1 if self.new_findings or self.new_changes else 0
+        return int(bool(self.new_findings or self.new_changes) or any(it.red for it in self.lines))
 
 
 def members(item: Finding | Change) -> list[Finding | Change | Variant]:

@@ -9,6 +9,7 @@ from gatherdiff.features import DAMAGES, NOT_REDUCED, UNLIKE
 from gatherdiff.findings.identity import Cause
 from gatherdiff.findings.known import Issue
 from gatherdiff.judge.verdicts import Verdict
+from gatherdiff.language.program import Program
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.reduce import context, splitting
 from gatherdiff.reduce.probes import Probe, Sighting
@@ -43,6 +44,11 @@ class Group:
     tried: int = 0
     # For a reduced crash or hang, the axes and elements of the array in its example.
     least: tuple[int, int] | None = None
+    # The `site` and `near` lines of the programs that have shown it.
+    places: frozenset[tuple[str, str]] = frozenset()
+
+    def shown_by(self, program: Program) -> None:
+        self.places |= set(program.places)
 
 
 def _never() -> bool:

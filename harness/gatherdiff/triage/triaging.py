@@ -47,8 +47,12 @@ class Triage:
 
     def trial(self, worker: Worker, trial: Trial) -> tuple[Verdict, list[Group]]:
         """Its final verdict, and the groups that it belongs to."""
-        if not trial.verdict.is_finding:
-            return trial.verdict, []
+        verdict, groups = self._failed(worker, trial) if trial.verdict.is_finding else (None, [])
+        for group in groups:
+            group.shown_by(trial.subject.program)
+        return verdict or trial.verdict, groups
+
+    def _failed(self, worker: Worker, trial: Trial) -> tuple[Verdict, list[Group]]:
         probe, sighting = FindingProbe(worker), of_trial(trial)
         # The reduction of a failure that comes and goes is slow, and leads nowhere.
         flaky = (it.spelling for it in self.grouper.groups if it.symptom == Verdict.FLAKY)

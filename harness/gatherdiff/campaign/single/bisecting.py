@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from packaging.version import InvalidVersion, Version
 
 from gatherdiff.adapters.adapter import covers
+from gatherdiff.campaign.single import pasting
 from gatherdiff.campaign.single.checking import Checked, check
 from gatherdiff.errors import GatherdiffError, RunError, UsageError
 from gatherdiff.execute.trials import Subject, Trial
 from gatherdiff.judge.changes import change
+from gatherdiff.language.program import Program
+from gatherdiff.record.pasted import Snippet
 from gatherdiff.store.results import Bisection
 from gatherdiff.targets import environments, resolution
 from gatherdiff.targets.environments import Progress
@@ -97,32 +100,45 @@ class Survey:
 
 
 def bisect(
-    subject: Subject, spec: str, old: str, new: str, progress: Progress
+    given: Program | Snippet, spec: str, old: str, new: str, progress: Progress
 ) -> tuple[Bisection, Trial | None, Trial]:
-    """The first release that does what `new` does. Also gives the runs on either side of it."""
+    """The first release that does what `new` does. Also gives the runs on either side of it.
+
+    A snippet runs on `new`, and the first of its chains whose outcome differs is bisected.
+    """
     target = Target(spec)
     if target.spec.version or target.spec.python or target.spec.channel:
         raise UsageError(f"--target {spec}: give NAME[:MODE]; --old and --new choose the releases")
     low, high = _version("--old", old), _version("--new", new)
     if low >= high:
         raise UsageError(f"--old {old} must come before --new {new}")
-    survey = Survey(target, [subject], progress)
-    (first,), (last,) = survey.on(low), survey.on(high)
-    changed = [t for _, t in last.runs if (was := _run_like(first, t)) and change(was, t)]
+    programs = [given] if isinstance(given, Program) else []
+    if isinstance(given, Snippet):
+        newest = Target(release_spec(target.adapter.name, high, target.mode))
+        programs = [each.program for each in pasting.chains(given, [newest], progress)]
+    survey = Survey(target, list(map(Subject.of, programs)), progress)
+    first, last = survey.on(low), survey.on(high)
+    changed = [
+        (number, trial)
+        for number, checked in enumerate(last)
+        for _, trial in checked.runs
+        if (was := _run_like(first[number], trial)) and change(was, trial)
+    ]
     if not changed:
-        verdicts = " and ".join(dict.fromkeys((first.verdict, last.verdict)))
+        verdicts = " and ".join(dict.fromkeys(each.verdict for each in (*first, *last)))
         raise UsageError(
             f"nothing changed between {old} and {new} ({verdicts}); "
             "give releases that both run the program, with different outcomes"
         )
+    number, model = changed[0]
 
     def is_new(results: list[Checked]) -> bool:
-        trial = _run_like(results[0], changed[0])
-        return trial is not None and change(trial, changed[0]) is None
+        trial = _run_like(results[number], model)
+        return trial is not None and change(trial, model) is None
 
     low, high, skipped = survey.narrow(low, high, is_new)
     found = Bisection(last_old=str(low), first_new=str(high), skipped=list(map(str, skipped)))
-    before, after = (_run_like(survey.on(each)[0], changed[0]) for each in (low, high))
+    before, after = (_run_like(survey.on(each)[number], model) for each in (low, high))
     assert after is not None
     return found, before, after
 

@@ -27,28 +27,32 @@ class Port:
 
 def ports(subject: Subject, results: Sequence[Checked]) -> list[Port]:
     """From the first target, unless it has a finding, to each one that does not give its result."""
-    if not results or results[0].verdict.is_finding:
+    if not results or (wanted := result_of(results[0])) is None:
         return []
     source, *others = results
-    answers = (it.judgment.expected for _, it in source.runs if it.outcome.error is None)
-    if (wanted := next((it for it in answers if it.output is not None), None)) is None:
-        return []
     return [
-        Port(source, other, _search(subject, other, wanted))
+        Port(source, other, search(subject, other, wanted))
         for other in others
-        if not any(_gives(trial, wanted) for _, trial in other.runs)
+        if not any(gives(trial, wanted) for _, trial in other.runs)
     ]
 
 
-def _gives(trial: Trial, wanted: Expected) -> bool:
+def result_of(source: Checked) -> Expected | None:
+    """None if it has a finding, raises, or promises nothing."""
+    answers = (it.judgment.expected for _, it in source.runs if it.outcome.error is None)
+    sound = not source.verdict.is_finding
+    return next((it for it in answers if sound and it.output is not None), None)
+
+
+def gives(trial: Trial, wanted: Expected) -> bool:
     return not trial.outcome.death and mismatch(wanted, trial.outcome) is None
 
 
-def _search(subject: Subject, destination: Checked, wanted: Expected) -> Trial | None:
+def search(subject: Subject, destination: Checked, wanted: Expected) -> Trial | None:
     with destination.target.worker() as worker:
         for candidate in itertools.islice(_nearest_first(subject), _MOST_TRIED):
             for trial in attempt(worker, [candidate])[0]:
-                if _gives(trial, wanted) and not trial.verdict.is_finding:
+                if gives(trial, wanted) and not trial.verdict.is_finding:
                     return trial
     return None
 
