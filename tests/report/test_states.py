@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from browsing import card, shown
+from gatherdiff.report import markdown
 from gatherdiff.report.text import printable
 from gatherdiff.store import results
 from planted.numpy_bugs import NASTY
@@ -42,6 +43,22 @@ def test_a_bisection_names_the_release(visit):
     )
     expect(page.locator(".others > summary")).to_contain_text("torch==2.13.0: agrees")
     expect(page.locator("#trend li")).to_have_class(["passed", "new"])
+
+
+def test_a_replay_leads_with_the_lines_of_the_users_code(visit):
+    page, run = visit("recorded"), stored("recorded")
+    (line,), entry = run.lines, page.locator(".entry").first
+    expect(page.locator("#why a").first).to_have_text("1 line of your code needs a look")
+    expect(entry.locator(".sites")).to_have_text("train.py:6")
+    expect(entry.locator(".sides pre")).to_have_text([line.before, line.after])
+    expect(entry.locator(".instead")).to_contain_text("paddle.gather")
+    known = next(each for each in run.findings if each.status == "known")
+    assert shown(page)[0] == shown(page, "#yours")[0] == known.id
+    page.get_by_role("searchbox").fill("train.py:6")
+    expect(page.locator(".entry:visible .sites mark")).to_have_count(1 + len(run.items))
+    entry.get_by_role("link", name=known.title).click()
+    expect(card(page, known.id).locator(".sides")).to_be_in_viewport()
+    assert "train.py:6" in markdown.summary(run)
 
 
 def test_of_2000_findings_each_can_be_reached(visit):

@@ -18,6 +18,7 @@ import msgspec
 from commands import gatherdiff
 from gatherdiff.language.files import shipped_cases
 from gatherdiff.store import results
+from planting import interpreter
 
 FOLDER = Path(__file__).with_name("runs")
 HOME = "/home/someone"
@@ -92,6 +93,25 @@ def six_targets(folder):
     targets = "torch==1.6.0", TORCH, OLD_PADDLE, PADDLE, f"{PADDLE}:to_static", "jax==0.10.2"
     cases = "form-*.case", "paddle-multiply-half-kernel.case", "paddle-narrow-in-a-graph.case"
     _run(folder, targets, "--programs", 12, cases=cases)
+
+
+TRAINING = """\
+import paddle
+
+table = paddle.arange(12, dtype="float32").reshape([3, 4])
+rows = paddle.to_tensor([2, 0])
+print(paddle.gather(table, rows))
+print(table.transpose([1, 0])[:, rows])
+print(table[::-1, 3:0:-2])
+row = paddle.zeros([4])
+row[:] = table[:1]
+"""
+
+
+def recorded(folder):
+    (folder / "train.py").write_text(TRAINING)
+    gatherdiff("record", "--out", "calls", "--", interpreter(OLD_PADDLE), "train.py", cwd=folder)
+    _run(folder, [OLD_PADDLE, PADDLE], "--cases", "calls", "--programs", 0)
 
 
 def _store(name):

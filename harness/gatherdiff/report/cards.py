@@ -64,8 +64,10 @@ def call(example: Example) -> str:
 
 def functions(item: Item) -> list[str]:
     """Those that it shows in, unless its title names the only one."""
-    names = list(dict.fromkeys(heading(each.call, []) for each in members(item)))
-    return [] if len(names) == 1 and title(item).startswith(f"{names[0]} ") else names
+    # In-place and `out=` forms count as the function itself.
+    calls = (each.call.partition(":")[0].rstrip("_") for each in members(item))
+    names = list(dict.fromkeys(heading(each, []) for each in calls))
+    return [] if len(names) == 1 and title(item).startswith(names[0]) else names
 
 
 def where(item: Item) -> str:

@@ -19,7 +19,7 @@ _SECTIONS = {
     "new": ("New", "Nobody has accepted these, and nothing shows them to be old."),
 }
 _CHARGES = {
-    "yours": ("is met by your code", "are met by your code"),
+    "yours": ("new finding or change is in your code", "new findings or changes are in your code"),
     "worse": ("got worse", "got worse"),
     "changed": ("behaviour changed", "behaviours changed"),
     "new": ("finding is new", "findings are new"),
