@@ -30,7 +30,8 @@ class Member:
         job = self.job
         if not (resized := job.calling.warm_up == "sizes"):
             # This saves the search for a nearby input set.
-            job = replace(job, program=replace(job.program, calling=Calling()))
+            calling = Calling(switches=job.program.calling.switches)
+            job = replace(job, program=replace(job.program, calling=calling))
         arguments, output = job.invocation.arguments, self.job.promised.expected.output
         assert output is not None
 

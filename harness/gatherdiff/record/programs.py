@@ -126,8 +126,8 @@ class Writer:
         role = "mask" if in_key and given["dtype"] == "bool" else _ROLES.get(parameter.name, "x")
         stored, views = self._stored(given, data)
         node: Any = creation(Array(stored))
-        # A compiler would have folded it.
-        if given.get("role") != "constant":
+        # Such an array is no argument of what is compiled, and has no gradient.
+        if given.get("role") != "constant" and given["kind"] != "zeros":
             node = self._assign(role, node)
             self._shared += [node.id] * (len(given["members"] or [0]) == 1)
             self._arguments += [node.id] * (given.get("role") == "argument" and not views)

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from gatherdiff.report import matrix, phrases
-from gatherdiff.report.terminal import in_full
+from gatherdiff.report.terminal import in_full, line_in_full
 from gatherdiff.report.text import printable
 from gatherdiff.store.results import Finding, Run, TargetResult
 
@@ -49,6 +49,10 @@ def _suite(run: Run, target: TargetResult) -> Element:
             test.append(_element("failure", text, message=label, type=item.symptom))
         elif phrases.section(item) != "fixed":
             test.extend([_element("skipped", message=label), _element("system-out", text)])
+    for line in (each for each in run.lines if each.red and each.target == target.target):
+        text = "\n".join(line_in_full(run, [line]))
+        failure = _element("failure", text, message=line.symptom, type=line.symptom)
+        case(" ".join(line.sites)).append(failure)
     suite.set("tests", str(len(suite.findall("testcase"))))
     for name, tag in _COUNTED.items():
         suite.set(name, str(len(suite.findall(f"testcase/{tag}"))))

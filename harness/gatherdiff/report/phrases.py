@@ -44,11 +44,17 @@ def sections(run: Run) -> dict[str, list[Item]]:
     return {name: items for name, items in found.items() if items}
 
 
+def red_lines(run: Run) -> int:
+    """The user's lines that fail the run with no finding or change to their name."""
+    return len({site for line in run.lines if line.red for site in line.sites})
+
+
 def headline(run: Run) -> str:
     by_status = sections(run)
     new, unsure = by_status.get("new", []), len(by_status.get("first-seen", []))
     findings = sum(isinstance(each, Finding) for each in new)
-    counts = {"new finding": findings, "new change": len(new) - findings}
+    counts = {"changed line": red_lines(run), "new finding": findings}
+    counts["new change"] = len(new) - findings
     parts = [many(count, noun) for noun, count in counts.items() if count]
     parts = ["The run did not finish"] * (run.exit_status == 3) + parts or ["Nothing new"]
     return ", ".join(parts + [f"{unsure:,} first seen"] * bool(unsure))

@@ -23,7 +23,7 @@ def run_summary(run: Run, folder: Path) -> str:
     unseen = ranked(run, sections.get("new", [])) + ranked(run, sections.get("first-seen", []))
     shared = [each for each in unseen if on_both(run, each) and not each.sites]
     told = {line.id for line in run.lines} | {it.id for it in shared}
-    entries = [*_own_lines(run)]
+    entries = _own_lines(run)
     entries += [
         [*in_full(run, each, folder)]
         for each in unseen
@@ -42,9 +42,9 @@ def run_summary(run: Run, folder: Path) -> str:
         lines += [labelled("caveat", target.caveat)] * bool(target.caveat)
     findings = sum(isinstance(each, Finding) for each in sections.get("new", []))
     others = ["first-seen", "persisting"] * bool(run.baseline) + ["known", "fixed"]
-    red = len({site for line in run.lines if line.red for site in line.sites})
+    red = phrases.red_lines(run)
     totals = [
-        *[f"{many(red, 'line')} with another outcome"] * bool(red),
+        *[many(red, "changed line")] * bool(red),
         many(findings, "new finding"),
         many(len(sections.get("new", [])) - findings, "new change"),
         *(f"{len(sections.get(name, []))} {name}" for name in others),
@@ -88,24 +88,27 @@ def _is_unchecked(line: Line) -> bool:
     return line.symptom == "unsupported" and line.instead is None
 
 
-def _own_lines(run: Run) -> Iterator[list[str]]:
+def _own_lines(run: Run) -> list[list[str]]:
     """One for each fault at some lines, however many of their calls and targets show it."""
-    known = {each.id: each for each in run.findings if each.known}
     listed = (each for each in ranked_lines(run) if not _is_unchecked(each))
-    for alike in by(lambda it: (*it.sites, *it.inside, it.symptom, it.id), listed):
-        line = min(alike, key=lambda it: (it.instead is None, len(it.program)))
-        where = dict.fromkeys(" -> ".join(filter(None, (it.old, it.target))) for it in alike)
-        rows = [
-            f"{_some(line.sites)}  {line.symptom}  {', '.join(where)}  {line.id or ''}".rstrip()
-        ]
-        rows += [labelled("in", _some(line.inside))] * bool(line.inside)
-        if issue := known.get(line.id or ""):
-            rows.append(labelled("known", f"{issue.title}\n{issue.known}"))
-        rows.append(textwrap.indent(line.program.rstrip(), "    "))
-        sides = ("before", "after") if line.old or line.red else ("expected", "actual")
-        rows += [labelled(*side, 4) for side in zip(sides, (line.before, line.after), strict=True)]
-        rows += [labelled("instead", line.instead, 12)] if line.instead else []
-        yield [*rows, ""]
+    faults = by(lambda it: (*it.sites, *it.inside, it.symptom, it.id), listed)
+    return [[*line_in_full(run, alike)] for alike in faults]
+
+
+def line_in_full(run: Run, alike: Sequence[Line]) -> Iterator[str]:
+    line = min(alike, key=lambda it: (it.instead is None, len(it.program)))
+    where = dict.fromkeys(" -> ".join(filter(None, (it.old, it.target))) for it in alike)
+    yield f"{_some(line.sites)}  {line.symptom}  {', '.join(where)}  {line.id or ''}".rstrip()
+    if line.inside:
+        yield labelled("in", _some(line.inside))
+    if issue := next((it for it in run.findings if it.known and it.id == line.id), None):
+        yield labelled("known", f"{issue.title}\n{issue.known}")
+    yield textwrap.indent(line.program.rstrip(), "    ")
+    sides = ("before", "after") if line.old or line.red else ("expected", "actual")
+    yield from (labelled(*side, 4) for side in zip(sides, (line.before, line.after), strict=True))
+    if line.instead:
+        yield labelled("instead", line.instead, 12)
+    yield ""
 
 
 def _unchecked(run: Run) -> Iterator[str]:

@@ -40,7 +40,7 @@ class Tensor:
     ) -> None:
         """`read` gives a NumPy array with a first axis for the members of a `vmap`, or None.
 
-        `kind` is "tensor", "numpy" or "list". It is `tracked` if its gradient is needed.
+        `kind` is "tensor", "numpy", "list" or "zeros". It is `tracked` if its gradient is needed.
         """
         if dtype not in DTYPES:
             raise Unsayable("the language lacks its dtype")
@@ -197,7 +197,7 @@ class Reader:
             like = self._operand(value.like)
             rest = () if value.rows is None else like.shape[value.rows :]
             shape = (*self._setting(value.shape), *rest)
-            return Tensor(shape, like.dtype, lambda: np.zeros((1, *shape), "bool"))
+            return Tensor(shape, like.dtype, lambda: np.zeros((1, *shape), "bool"), kind="zeros")
         found = self._tensor(value)
         if found is None and isinstance(value, np.ndarray):
             found = of_numpy(value)
