@@ -121,6 +121,13 @@ def test_a_documented_refusal_that_goes_away_is_a_change(trials):
     assert change(new, old) is ChangeKind.NOW_REJECTS
 
 
+def test_a_form_that_one_release_is_not_given_makes_no_change(trials):
+    text = X + 'out = x * x\npassed(x="overwritten")'
+    old, new = trials("torch==1.6.0", text)[0], trials("torch==2.13.0", text)[0]
+    assert (old.outcome.error is None, new.outcome.error is None) == (True, False)
+    assert change(old, new) is None
+
+
 def test_what_the_heap_decides_is_no_change(altered, trials):
     def hazardous(trial):
         return replace(trial, job=replace(trial.job, hazardous=True))

@@ -61,6 +61,10 @@ class Trial:
         return self.job.hazardous
 
     @property
+    def passing(self) -> object:
+        return self.job.calling.passed, self.job.calling.switches
+
+    @property
     def spellings(self) -> tuple[str, ...]:
         return self.job.spellings
 

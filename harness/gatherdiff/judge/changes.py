@@ -23,6 +23,9 @@ class ChangeKind(StrEnum):
 
 def change(old: Judged, new: Judged) -> ChangeKind | None:
     """Both trials are of one program in the same spellings."""
+    # A release that lacks a form or a switch was asked something else.
+    if old.passing != new.passing:
+        return None
     if old.verdict.is_finding != new.verdict.is_finding:
         if digest(old) == digest(new):
             # The contract moved, and the framework did not.

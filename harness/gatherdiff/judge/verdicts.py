@@ -79,6 +79,10 @@ class Judged(Protocol):
     def hazardous(self) -> bool:
         """Whether the program may reach outside its arrays on this target."""
 
+    @property
+    def passing(self) -> object:
+        """The forms and switches of the program that this target applied."""
+
 
 def judge(
     program: Program,
