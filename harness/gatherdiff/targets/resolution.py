@@ -66,8 +66,10 @@ def newest(releases: Releases, among: str = "", prereleases: bool = False) -> Ve
         if versions and interpreter.path is None:
             break
         resolve = _resolver(releases, interpreter)
+        # Without a floor, uv builds each early source release in turn for an old Python.
+        wanted = ",".join(filter(None, [among, f">={max(versions)}" if versions else ""]))
         try:
-            packages = resolve([project + among, *others], prereleases=prereleases)
+            packages = resolve([project + wanted, *others], prereleases=prereleases)
         except uv.NoSolutionError as error:
             failures[interpreter] = error
         else:
