@@ -138,6 +138,8 @@ MODELS: dict[str, Decision] = {
     "refuses-empty-axis": _into_empty_axis,
     "refuses-nested-empty-list": _nested_empty_list,
     "refuses-mask-after-none": _mask_after_none,
+    "refuses-empty-result": lambda step: not step.evaluate().size,
+    "no-gradient": lambda step: Ruling.BACKWARD_MAY_RAISE,
     "no-gradient-from-empty-axis": _backward_from_empty_axis,
     "zeros-from-empty-axis": _zeros_from_empty_axis,
     "itself-from-empty-axis": _itself_from_empty_axis,
