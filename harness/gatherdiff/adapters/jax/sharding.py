@@ -18,6 +18,9 @@ def use_mesh_(kind):
 def placed_(x, *axes, **options):
     spec = jax.sharding.PartitionSpec(*axes)
     return jax.device_put(x, jax.sharding.NamedSharding(mesh_[0], spec, **options))
+def fetched_(x):
+    np.asarray(x)
+    return x
 mesh_ = []
 use_mesh_("Auto")"""
 
@@ -40,7 +43,9 @@ def sharded(mode: Mode) -> Mode:
         partial(_on_the_mesh, mode.forward),
         partial(_like_the_output, mode.backward),
     )
-    return replace(mode, forward=forward, backward=backward, eager=None).under(*_DRIVERS)
+    # Shards that do not fit their array first show when they are put together.
+    fetching = replace(mode, computed="fetched_({tensor})")
+    return replace(fetching, forward=forward, backward=backward, eager=None).under(*_DRIVERS)
 
 
 _DRIVERS = (

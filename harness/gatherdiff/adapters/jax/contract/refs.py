@@ -10,6 +10,10 @@ from gatherdiff.oracle.steps import Step
 _WRITES = ("at/new_ref", "at/addupdate")
 # These work on each element of one array, or reorder or add axes, so its sharding carries over.
 _CARRYING = ("astype", "copy", "invert", "zeros_like", "transpose", "expand_dims", "size")
+_ABOUT_SHARDINGS = (
+    "ShardingTypeError|DuplicateSpecError|out_sharding|should be sharded"
+    "|does not evenly divide|for broadcasting.*@devices"
+)
 _VECTOR = 'x = arange((2,), "float32")\n'
 
 
@@ -39,7 +43,7 @@ RULES = (
         link="https://docs.jax.dev/en/latest/notebooks/explicit-sharding.html",
         example=_VECTOR + 'out = x[array([1, 0], "int64")]\npassed(x="split")\nswitch("explicit")',
         modes=("sharded",),
-        error="ShardingTypeError|out_sharding|should be sharded|for broadcasting.*@devices",
+        error=_ABOUT_SHARDINGS,
         lacks=True,
     ),
 )
