@@ -5,7 +5,7 @@ computes only the elements that are addressed, and a position that wraps at 32 b
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from gatherdiff.adapters.drivers import Cost, Requires
@@ -28,14 +28,19 @@ def requires(versions: str) -> Requires:
     return Requires(versions, memory=MEMORY, dtypes=_BYTES)
 
 
-def with_huge(spellings: Iterable[Spelling], empty: str) -> Iterator[Spelling]:
-    """In that mode, no call is tested in its plain form. `empty` makes `{shape}` like `{x}`."""
+def with_huge(
+    spellings: Iterable[Spelling], empty: str, greedy: Callable[[Step], object] = lambda step: False
+) -> Iterator[Spelling]:
+    """In that mode, no call is tested in its plain form. `empty` makes `{shape}` like `{x}`.
+
+    A `greedy` call is left out, as it needs more memory than the mode has.
+    """
     for plain in spellings:
         operation = OPERATIONS[plain.op]
         yield replace(plain, not_in=(*plain.not_in, HUGE)) if operation.principal else plain
         named = {"index", "key"}.intersection(operation.names) and "nd" not in plain.op
         if named and plain.variant in ("", "_") and not plain.in_place:
-            yield _enlarged(plain, empty)
+            yield _enlarged(plain, empty, greedy)
 
 
 def _index(step: Step) -> Array | None:
@@ -48,7 +53,7 @@ def _index(step: Step) -> Array | None:
     return None if any(each.out_of_range for each in indices(step)) else index
 
 
-def _enlarged(plain: Spelling, empty: str) -> Spelling:
+def _enlarged(plain: Spelling, empty: str, greedy: Callable[[Step], object]) -> Spelling:
     def form(site: Site) -> str:
         step, row = site.step, math.prod(site.step.x.shape[1:])
         far = 2**31 // row + 1
@@ -59,15 +64,16 @@ def _enlarged(plain: Spelling, empty: str) -> Spelling:
         for field, name in (fields | dict.fromkeys(("{index}", "{key}"), "far_")).items():
             call = call.replace(field, name)
         made = empty.replace("{shape}", str([far + step.x.shape[0], *step.x.shape[1:]]))
-        # The last factor is 0 for an index that counts from the end.
-        moved = f"far_ = {index}\nfar_ = far_ + {far * row if flat else far} * (1 + far_ // 2**62)"
+        # An index that counts from the end stays as it is.
+        shift = f"{far * row if flat else far} * (far_ >= 0).to(far_.dtype)"
+        moved = f"far_ = {index}\nfar_ = far_ + {shift}"
         tail = f"[{far}:] * 1" * (OPERATIONS[plain.op].family is Family.WRITE)
         return f"huge_ = {made}\nhuge_[{far}:] = {{x}}\n{moved}\n({call}){tail}"
 
     return replace(
         plain,
         form=form,
-        when=lambda step: _index(step) is not None and plain.when(step),
+        when=lambda step: _index(step) is not None and not greedy(step) and plain.when(step),
         modes=(None,),
         variant=f"{plain.variant}:{HUGE}",
         only_in=(HUGE,),

@@ -10,6 +10,13 @@ from gatherdiff.adapters.paddle.modes import MODES
 from gatherdiff.adapters.paddle.releases import RELEASES
 from gatherdiff.adapters.paddle.spellings import SPELLINGS
 from gatherdiff.adapters.paddle.subscript_models import SUBSCRIPT_MODELS
+from gatherdiff.oracle.steps import Step
+
+
+def _counts(step: Step) -> bool:
+    """A reducing `put_along_axis` keeps a 32-bit count for each element of the array."""
+    return step.op in ("put_along_axis", "scatter") and step.reduce is not None
+
 
 ADAPTER = Adapter(
     name="paddle",
@@ -17,7 +24,7 @@ ADAPTER = Adapter(
     releases=RELEASES,
     modes=MODES,
     spellings=tuple(
-        with_huge((*SPELLINGS, *further.SPELLINGS), "paddle.zeros({shape}, {x}.dtype)")
+        with_huge((*SPELLINGS, *further.SPELLINGS), "paddle.zeros({shape}, {x}.dtype)", _counts)
     ),
     contract=CONTRACT,
     models=MODELS | SUBSCRIPT_MODELS,

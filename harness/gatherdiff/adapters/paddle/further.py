@@ -59,7 +59,8 @@ MAKERS = (
         "unique_inverse",
         "paddle.unique",
         "{x}, return_inverse=True|[1]",
-        lambda it: it.x.ndim == 1,
+        # Its time is quadratic in the size, so a long vector would pass for a hang.
+        lambda it: it.x.ndim == 1 and it.x.size <= 4096,
         gradients=False,
     ),
     call("unique_counts", "paddle.unique", "{x}, return_counts=True|[1]", gradients=False),
