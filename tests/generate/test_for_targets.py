@@ -94,3 +94,22 @@ def test_a_mutant_may_use_an_array_of_any_dtype_as_an_index(name, dtype):
     text = f'x = zeros((2,), "{dtype}")\nout = put(x, x, x, 0, "add", False)'
     program, stream = parse(text), stream_for(Stream(0), registry.load(name), "eager")
     assert stream.repertoire.takes(program, evaluate(program)) in (True, False)
+
+
+@pytest.mark.parametrize(
+    ("mode", "within", "beyond", "text"),
+    [
+        ("eager", "9", "65537", 'x = arange((SOME,), "float32")\nout = unique_inverse(x)'),
+        (
+            "huge",
+            "None",
+            '"add"',
+            'x = arange((2,), "uint8")\ni = array([0, 1], "int64")\n'
+            "out = put_along_axis(x, i, x, 0, SOME)",
+        ),
+    ],
+)
+def test_paddle_gets_no_call_that_needs_more_time_or_memory_than_it_has(mode, within, beyond, text):
+    offered = stream_for(Stream(0), registry.load("paddle"), mode).repertoire
+    programs = (parse(text.replace("SOME", each)) for each in (within, beyond))
+    assert [offered.takes(it, evaluate(it)) for it in programs] == [True, False]
