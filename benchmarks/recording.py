@@ -94,7 +94,7 @@ def cost(folder):
     command = interpreter(folder, "transformers"), SCRIPTS / "steps.py"
     recorder = *GATHERDIFF, "record", "--out", folder / "cost-cases", "--"
     for model in "llama", "mixtral":
-        for steps in "100", "2000":
+        for steps in "300", "3000":
             bare, recorded = (
                 [*map(float, printed(*before, *command, steps, model).split())]
                 for before in ((), recorder)

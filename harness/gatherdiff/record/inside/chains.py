@@ -64,7 +64,7 @@ class ChainRecorder(Recorder):
         if path not in self._glue:
             super().unsaid(path, site, reason)
 
-    def noted(self, path: str, calls: Iterable[Call], site: Site) -> Sequel:
+    def noted(self, path: str, calls: Iterable[Call], site: Site, given: Any) -> Sequel:
         numbered = [(call, self._saved(call, site, path in self._glue)) for call in calls]
 
         def sequel(result: Any) -> None:

@@ -43,6 +43,12 @@ class Framework:
         """None for what is not one of its arrays. It must leave the array as it is."""
         raise NotImplementedError
 
+    def glance(self, given: Any) -> Any:
+        """Equal for arguments that differ only in the values of arrays. None if that is unknown.
+
+        It is worth having where a call costs less than reading its arguments.
+        """
+
     def bypass(self, region: Callable[[Any], Any]) -> dict[str, Reading]:
         """For each compiler, a stand-in that gives `region(function)`, which calls it as it is."""
         return {}
@@ -53,9 +59,12 @@ class Framework:
     def hooked(self, owner: Any, name: str, original: Any) -> None:
         """Called for each function that has been replaced."""
 
+    def is_generated(self, file: str) -> bool:
+        return False
+
     def origin(self, file: str, line: int) -> tuple[str, int]:
-        """Where a line of generated source comes from."""
-        return file, line
+        """Where a line of a generated file comes from."""
+        raise NotImplementedError
 
 
 def under(owners: str, table: Mapping[str, Reading]) -> Iterator[tuple[str, Reading]]:

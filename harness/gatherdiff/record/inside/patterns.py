@@ -84,6 +84,11 @@ def _data(tensor: Tensor, axis: int | None) -> Any:
 def _indices(call: Call) -> list[Any]:
     small = [it for it in addresses.indices(call) if 0 < it[0].size <= _MOST_INDICES]
     found: list[Any] = []
+    if len(small) == 1 and type(small[0][1]) is int and small[0][0].data is not None:
+        # The usual call, in half the steps.
+        (index, size), axis = small[0], addresses.lane_axis(call, small[0][0])
+        if index.data.dtype.kind in "iu" and index.data.min() >= 0 and index.data.max() < size:
+            return [(False, False, False), _repeats(index.data, axis)]
     for index, size in small:
         data = index.data
         if data is not None and data.dtype.kind in "iu":

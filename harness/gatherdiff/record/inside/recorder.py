@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from . import hooks
-from .calls import Call, Reader, Tensor, Unsayable
+from .addresses import LABELLING
+from .calls import DATA, Call, Reader, Tensor, Unsayable
 from .framework import Framework, Reading
 from .log import Log
 from .patterns import pattern
@@ -24,7 +25,7 @@ from .sites import Sites
 Site = Any
 # It gets the result of the native call.
 Sequel = Any
-_MOST_PATTERNS = 200
+_MOST_PATTERNS, _MOST_REPEATS, _READ_ONE_IN = 200, 4096, 32
 
 
 class _Thread(threading.local):
@@ -97,7 +98,7 @@ class Recorder:
         try:
             with np.errstate(all="ignore"):
                 calls = self._calls(path, reading, arguments, keywords)
-                return self.noted(path, calls, site) or False
+                return self.noted(path, calls, site, (arguments, keywords)) or False
         except Unsayable as error:
             reason = str(error)
         except Exception as error:
@@ -116,7 +117,8 @@ class Recorder:
                 call.via += "_" * (in_place and call.via[-1] != "_") + ":out" * into_out
             yield self._reader.call(call)
 
-    def noted(self, path: str, calls: Iterable[Call], site: Site) -> Sequel:
+    def noted(self, path: str, calls: Iterable[Call], site: Site, given: Any) -> Sequel:
+        """`calls` are read as they are asked for, from the native arguments that are `given`."""
         raise NotImplementedError
 
     def unsaid(self, path: str, site: Site, reason: str) -> None:
@@ -148,10 +150,22 @@ class SiteRecorder(Recorder):
     def __init__(self, framework: Framework, settings: dict[str, Any]) -> None:
         super().__init__(framework, settings)
         self._seen: dict[Site, set[Any]] = collections.defaultdict(set)
+        # How often each call with no index and no mask has come again, exactly as it was.
+        self._repeats: dict[Any, int] = {}
 
-    def noted(self, path: str, calls: Iterable[Call], site: Site) -> Sequel:
-        seen, saved = self._seen[site], []
+    def noted(self, path: str, calls: Iterable[Call], site: Site, given: Any) -> Sequel:
+        glance = self.framework.glance(given)
+        key = glance and (site, path, glance)
+        count = self._repeats.get(key)
+        if count is not None:
+            self._repeats[key] = count + 1
+            if (count + 1) % _READ_ONE_IN:
+                return None
+        seen, saved, plain = self._seen[site], [], True
         for call in calls:
+            plain = (
+                plain and call.op not in LABELLING and all(it in DATA for it, _ in call.tensors())
+            )
             # The parts of a split are all alike.
             if call.arguments.get("part"):
                 break
@@ -167,6 +181,10 @@ class SiteRecorder(Recorder):
                 small, site, described, number=saved[-1], tracked=tracked, drawn=is_drawn(call)
             )
             seen.add(found)
+        if len(self._repeats) >= _MOST_REPEATS:
+            self._repeats.clear()
+        if key and plain:
+            self._repeats.setdefault(key, 0)
         return saved and (lambda result: self.log.write("returned", numbers=saved))
 
 

@@ -13,8 +13,9 @@ from .framework import Framework
 _INSTALLED = re.compile(r".*/(?:site|dist)-packages/(.*)")
 _OURS = os.path.dirname(os.path.dirname(os.path.realpath(__file__))) + os.sep
 _STANDARD = os.path.dirname(os.path.realpath(os.__file__)) + os.sep
-# A frame is the user's, a library's, of a framework's layers, of the rest of it, or of no account.
-_USER, _LIBRARY, _LAYER, _INNER, _PASSED = range(5)
+# A frame is the user's, a library's, of a framework's layers, of the rest of it, of no account,
+# or of source that the framework made from another.
+_USER, _LIBRARY, _LAYER, _INNER, _PASSED, _GENERATED = range(6)
 
 
 class Sites:
@@ -29,14 +30,16 @@ class Sites:
 
         None for what the framework calls for its own ends, unless `inner` calls are wanted.
         """
-        library = None
+        library, place = None, self._place
         while frame is not None:
-            name, line = self._framework.origin(frame.f_code.co_filename, frame.f_lineno)
-            kind, path = self._place(name)
+            (kind, path), line = place(frame.f_code.co_filename), 0
+            if kind == _GENERATED:
+                name, line = self._framework.origin(path, frame.f_lineno)
+                kind, path = place(name)
             if kind == _USER:
-                return f"{path}:{line}", library
+                return f"{path}:{line or frame.f_lineno}", library
             if library is None and kind == _LIBRARY:
-                library = f"{path}:{line}"
+                library = f"{path}:{line or frame.f_lineno}"
             elif library is None and kind == _INNER and not inner:
                 return None
             frame = frame.f_back
@@ -45,6 +48,8 @@ class Sites:
     def _locate(self, name: str) -> tuple[int, str]:
         if name in self._renamed:
             return _USER, self._renamed[name]
+        if self._framework.is_generated(name):
+            return _GENERATED, name
         if name.startswith("<"):
             generated = name.startswith("<eval_with_key")
             return _INNER if generated else _PASSED if "frozen" in name else _USER, name

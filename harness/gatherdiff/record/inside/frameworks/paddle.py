@@ -74,9 +74,12 @@ class Paddle(Framework):
         strides = tuple(array.get_strides()) if strided else None
         return Tensor(shape, dtype, read if eager else lambda: None, strides, bool(tracked))
 
+    def is_generated(self, file: str) -> bool:
+        return "/to_static_tmp/" in file
+
     def origin(self, file: str, line: int) -> tuple[str, int]:
-        infos = sys.modules.get("paddle.jit.dy2static.origin_info") if "to_static" in file else None
-        found = infos and infos.global_origin_info_map.get((file, line))
+        infos = sys.modules["paddle.jit.dy2static.origin_info"]
+        found = infos.global_origin_info_map.get((file, line))
         return (found.location.filepath, found.location.lineno) if found else (file, line)
 
     def bypass(self, region: Callable[[Any], Any]) -> dict[str, Reading]:

@@ -59,9 +59,10 @@ class TensorFlow(Framework):
         eager = "tensorflow.python.eager"
         return sys.modules.get(f"{eager}.record") or sys.modules[f"{eager}.tape"]
 
+    def is_generated(self, file: str) -> bool:
+        return "__autograph_generated_file" in file
+
     def origin(self, file: str, line: int) -> tuple[str, int]:
-        if "__autograph_generated_file" not in file:
-            return file, line
         mappers = sys.modules["tensorflow.python.util.tf_stack"].StackTraceMapper
         mapper = mappers._stack_dict[threading.get_ident()][-1]
         return tuple(mapper.get_effective_source_map().get((file, line), (file, line))[:2])

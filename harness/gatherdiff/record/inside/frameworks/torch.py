@@ -15,6 +15,9 @@ from . import torch_calls
 
 _COMPILED = "the code that it compiles is not seen; record with {} set"
 _GUARDS = ("DisableTorchFunction", "_DisableTorchDispatch", "_DisableFuncTorch")
+_WATCHERS = ("_len_torch_function_stack", "_len_torch_dispatch_stack", "_get_tracing_state")
+_SIMPLE = {kind: kind for kind in (int, bool, float, str, type(None), type(...))}
+_NOTHING = contextlib.nullcontext()
 
 
 class Torch(Framework):
@@ -31,6 +34,11 @@ class Torch(Framework):
         # Before 1.7, the first of them is no context.
         self._guards = [it for it in self._guards if isinstance(it, type)]
         self._functorch = getattr(module._C, "_functorch", None)
+        self._ordinary = module.Tensor, module.nn.Parameter
+        asked = [(module._C, it) for it in _WATCHERS] + [
+            (self._functorch, "peek_interpreter_stack")
+        ]
+        self._watchers = [getattr(*each) for each in asked if hasattr(*each)]
 
     def readings(self) -> Iterator[tuple[str, Reading]]:
         # TorchScript compiles a function that is written in Python from its source. So only the
@@ -78,8 +86,7 @@ class Torch(Framework):
             return None
         # A trace would hold whatever is asked of the tensor.
         unless(torch._C._get_tracing_state(), "it is made while torch.jit traces")
-        ordinary = type(value) in (torch.Tensor, torch.nn.Parameter)
-        with contextlib.nullcontext() if ordinary and not self._has_modes() else self._unseen():
+        with self._unseen(value):
             odd = value.layout is not torch.strided or getattr(value, "is_nested", False)
             unless(odd, "an array is sparse or nested")
             shape = tuple(value.shape)
@@ -88,11 +95,32 @@ class Torch(Framework):
             tracked = value.requires_grad and torch.is_grad_enabled()
             return Tensor(shape, str(value.dtype)[6:], lambda: self._read(value), strides, tracked)
 
-    def _has_modes(self) -> bool:
-        return bool(getattr(self.module._C, "_len_torch_function_stack", int)())
+    def glance(self, given: Any) -> Any:
+        try:
+            return None if self._is_watched() else (self.module.is_grad_enabled(), self._of(given))
+        except (LookupError, RuntimeError):
+            return None
 
-    def _unseen(self) -> contextlib.ExitStack:
+    def _of(self, value: Any) -> Any:
+        kind = type(value)
+        if kind in self._ordinary:
+            return value.shape, value.stride(), value.dtype, value.requires_grad
+        if kind is slice:
+            value = value.start, value.stop, value.step
+        elif kind is dict:
+            value = value.items()
+        elif kind not in (tuple, list):
+            return _SIMPLE[kind], value
+        return (kind, *map(self._of, value))
+
+    def _is_watched(self) -> bool:
+        """Whether a mode, a transform or a trace would see what is done with a tensor."""
+        return any(each() for each in self._watchers)
+
+    def _unseen(self, value: Any) -> contextlib.AbstractContextManager[Any]:
         """In it, the user's modes, subclasses and transforms see nothing."""
+        if type(value) in self._ordinary and not self._is_watched():
+            return _NOTHING
         stack = contextlib.ExitStack()
         for guard in self._guards:
             made = guard()
@@ -102,7 +130,7 @@ class Torch(Framework):
 
     def _read(self, value: Any) -> Any:
         torch, functorch = self.module, self._functorch
-        with self._unseen():
+        with self._unseen(value):
             shape, axes = tuple(value.shape), []
             while functorch and functorch.is_functorch_wrapped_tensor(value):
                 axes += [functorch.maybe_get_bdim(value)] * functorch.is_batchedtensor(value)
