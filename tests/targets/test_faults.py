@@ -57,6 +57,14 @@ def test_a_result_that_cannot_be_converted_is_no_finding(library, tmp_path):
     assert results(tmp_path / "out")["findings"] == []
 
 
+def test_a_result_that_claims_to_be_huge_is_an_outcome(library, tmp_path):
+    spec, source = library("__array__"), tmp_path / "mylib.py"
+    huge = "return numpy.empty((2**30, 2**30), 'int16')"
+    source.write_text(source.read_text().replace('raise ValueError("it went wrong")', huge))
+    done = gatherdiff("check", "-c", READ, "--target", spec, "--json")
+    assert (done.returncode, json_lines(done)[0]["results"][0]["verdict"]) == (1, "rejects")
+
+
 def test_an_error_in_computing_a_lazy_result_is_an_outcome(library):
     done = gatherdiff("check", "-c", READ, "--target", library("compute"), "--json")
     (result,) = json_lines(done)[0]["results"]

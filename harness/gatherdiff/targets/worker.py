@@ -87,8 +87,9 @@ class Runner:
         try:
             yield
         except Exception as error:
-            # A device reports a kernel's error at whatever call comes next.
-            if self.poisoned():
+            # A device reports a kernel's error at whatever call comes next. And a result whose
+            # shape is stray memory can claim more elements than any machine has.
+            if self.poisoned() or isinstance(error, MemoryError) or "too big" in str(error):
                 raise
             raise Fault(f"cannot {task}") from error
 
