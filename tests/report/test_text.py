@@ -1,5 +1,6 @@
 """Text from users and frameworks stays text."""
 
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -91,22 +92,32 @@ def test_a_generated_page_is_current(name, maker):
     assert stored.read_text(encoding="utf-8") == maker.page()
 
 
-def test_the_catalogue_has_each_current_bug_once_and_no_fixed_one():
-    text = catalogue.page()
-    silent, refusals = text.partition("## Refusals")[::2]
-    assert "cases/openvino-write-by-mask.case" in silent
-    assert "cases/openvino-write-by-mask" not in refusals
-    assert "cases/returnn-sum-over-a-set.case" in refusals
-    assert "cases/merged-batch-time.case" not in text
-
-
-def test_a_crash_that_comes_and_goes_is_catalogued_as_a_crash():
-    sections = {part.partition("\n")[0]: part for part in catalogue.page().split("\n## ")}
-    assert "cases/paddle-value-with-extra-axes.case" in sections["Crashes and hangs"]
+@pytest.mark.parametrize(
+    ("name", "section"),
+    [
+        ("openvino-write-by-mask", "Silent wrong results"),
+        ("tensorflow-product-with-bools", "Invalid programs that get a result"),
+        ("paddle-value-with-extra-axes", "Crashes and hangs"),
+        ("returnn-sum-over-a-set", "Not counted"),
+        ("paddle-index-put-0d-mask", "Not counted"),
+        # Fixed long ago, fixed in the newest release, in a mode that this lacks, and a twin.
+        ("merged-batch-time", None),
+        ("torch-gather-broadcast-int32-index", None),
+        ("torch-script-0d-mask", None),
+        ("jax-addupdate-int-and-step", None),
+    ],
+)
+def test_the_catalogue_has_a_bug_under_its_harm_alone(name, section):
+    parts = catalogue.page().split("\n## ")
+    found = [each.partition("\n")[0] for each in parts if f"cases/{name}.case" in each]
+    assert found == [section] * bool(section)
 
 
 def test_the_readme_counts_what_the_catalogue_holds():
     text, readme = catalogue.page(), (Path(__file__).parents[2] / "README.md").read_text()
-    reported = text.count("[reported upstream]")
-    assert f"[{reported + text.count('no report found')} bugs in current releases]" in readme
-    assert f"{reported} of them reported upstream" in readme
+    rows = [
+        len(re.findall(r"\| (\[reported upstream|no report)", it)) for it in text.split("\n## ")
+    ]
+    assert f"[{sum(rows)} bugs in the newest releases]" in readme
+    assert f"{rows[1]} give a wrong result silently" in readme
+    assert f"{text.count('[reported upstream]')} were reported upstream" in readme

@@ -1,6 +1,6 @@
-"""The docs page of bugs in current releases, made from the shipped known issues."""
+"""The docs page of bugs in the newest releases, made from the shipped known issues."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,19 +10,27 @@ from gatherdiff.adapters import registry
 from gatherdiff.findings.headers import Listing, listings
 from gatherdiff.findings.known import source_of
 from gatherdiff.judge.verdicts import Verdict
-from gatherdiff.language.files import read_cases, shipped_cases
+from gatherdiff.language.files import read_case, read_cases, shipped_cases
 from gatherdiff.language.program import Program
-from gatherdiff.report.text import inline
+from gatherdiff.report.text import inline, with_code
+from gatherdiff.store.merging import by
 
 _INTRODUCTION = """\
-# Bugs in current releases
+# Bugs in the newest releases
 
-These {count} known issues from `cases/` fail on the release in the first column. Cases
-with one cause count once, under the worst harm among them. `gatherdiff check CASE --target SPEC`
-shows one with its native source. The judgments, and the searches of the trackers, are
-model-labelled, and the trackers were not searched for all of them.
+These {count} known issues from `cases/` fail on the newest release that was tried, which is
+in the first column. One that a newer release has fixed, or that needs a mode which it has
+dropped, is not here. Nor are [the doubtful ones](#not-counted). Cases with one cause count
+once, under the worst harm among them. `gatherdiff check CASE --target SPEC` shows one with
+its native source.
 
-`python -m gatherdiff.report.catalogue` writes this page from the cases."""
+The judgments are model-labelled. So are the searches, which were made in a stored copy of the
+trackers: "no report found" does not mean that there is none. `python -m
+gatherdiff.report.catalogue` writes this page from the cases."""
+_DOUBTFUL = """\
+## Not counted
+
+The docs do not support calling these bugs. They stay known issues, and fail no run."""
 _HARMS = {
     "Silent wrong results": (
         *(Verdict.WRONG_VALUE, Verdict.WRONG_GRADIENT, Verdict.WRONG_SHAPE, Verdict.WRONG_DTYPE),
@@ -34,13 +42,11 @@ _HARMS = {
     # Last, since beside another verdict `flaky` only says that the failure comes and goes.
     "Failures that depend on what ran before": (Verdict.FLAKY,),
 }
-# Bugs count from these releases on. For any other adapter, from the newest that has one.
-_CURRENT = {"torch": "2.13.0", "paddle": "3.3.1", "tensorflow": "2.22.0", "jax": "0.10.2"}
 _WORST_FIRST = [verdict for verdicts in _HARMS.values() for verdict in verdicts]
 _HEAD = "| in | bug | modes | also fails on | clean on | upstream |\n|---|---|---|---|---|---|"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Bug:
     case: Program
     release: Version
@@ -49,24 +55,60 @@ class _Bug:
 
     @property
     def harm(self) -> int:
-        return min(_WORST_FIRST.index(each.verdict) for each in self.current if each.verdict)
+        """A wrong answer to a call that the framework itself forbids is only a missing check."""
+        worst = min(_WORST_FIRST.index(each.verdict) for each in self.current if each.verdict)
+        return max(worst, _WORST_FIRST.index(Verdict.ACCEPTS) * bool(self.case.header("invalid")))
+
+    @property
+    def framework(self) -> str:
+        return f"{registry.load(self.current[0].framework).title} {self.release}"
+
+    @property
+    def reported(self) -> bool:
+        return source_of(self.case).startswith("https:")
 
 
 def page() -> str:
-    bugs = _bugs(read_cases([shipped_cases()]))
-    sections = [_INTRODUCTION.format(count=len(bugs))]
-    for title, verdicts in _HARMS.items():
-        if rows := [_row(bug) for bug in bugs if _WORST_FIRST[bug.harm] in verdicts]:
-            sections += [f"## {title}", "\n".join([_HEAD, *rows])]
+    cases = read_cases([shipped_cases()])
+    failing = [bug for each in registry.built_in() for bug in _failing(cases, each.name)]
+    sound = (each for each in failing if not each.case.header("doubtful"))
+    bugs = [min(alike, key=_lead) for alike in by(lambda it: _cause(it.case), sound)]
+    harms = {
+        name: [it for it in bugs if _WORST_FIRST[it.harm] in its] for name, its in _HARMS.items()
+    }
+    harms = {name: its for name, its in harms.items() if its}
+    sections = [_INTRODUCTION.format(count=len(bugs)), _counts(bugs, harms)]
+    for title, its in harms.items():
+        sections += [f"## {title}", "\n".join([_HEAD, *map(_row, its)])]
+    doubts = [(bug, why) for bug in failing for why in bug.case.header("doubtful")]
+    rows = [_cells([bug.framework, _link(bug.case), with_code(why)]) for bug, why in doubts]
+    sections += [_DOUBTFUL, "\n".join(["| in | case | why |\n|---|---|---|", *rows])]
     return "\n\n".join(sections) + "\n"
 
 
-def _bugs(cases: Sequence[Program]) -> list[_Bug]:
-    by_source: dict[str, list[_Bug]] = {}
-    for adapter in registry.built_in():
-        for bug in _failing(cases, adapter.name):
-            by_source.setdefault(source_of(bug.case), []).append(bug)
-    return [min(alike, key=_lead) for alike in by_source.values()]
+def _cause(case: Program) -> str:
+    """The cases of one bug share a report, or name the first of them."""
+    for name in case.header("same"):
+        return _cause(read_case(shipped_cases() / name))
+    return source_of(case)
+
+
+def _counts(bugs: Sequence[_Bug], harms: Mapping[str, Sequence[_Bug]]) -> str:
+    def row(name: str, own: Sequence[_Bug]) -> str:
+        counts = [sum(each in its for each in own) for its in harms.values()]
+        return _cells([name, *counts, len(own), sum(each.reported for each in own)])
+
+    head = ["in", *map(str.lower, harms), "all", "of those, reported"]
+    rows = [row(own[0].framework, own) for own in by(lambda it: it.framework, bugs)]
+    return "\n".join([_cells(head), "|---" * len(head) + "|", *rows, row("all", bugs)])
+
+
+def _cells(cells: Iterable[object]) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def _link(case: Program) -> str:
+    return f"[{inline(case.header('title')[0])}](../cases/{Path(case.origin).name})"
 
 
 def _lead(bug: _Bug) -> tuple[int, int]:
@@ -75,13 +117,10 @@ def _lead(bug: _Bug) -> tuple[int, int]:
 
 def _failing(cases: Sequence[Program], framework: str) -> Iterator[_Bug]:
     own = [(case, [it for it in listings(case) if it.framework == framework]) for case in cases]
-    failing = [end for _, lines in own for it in lines if it.verdict for end in it.ends]
-    floor = Version(_CURRENT.get(framework) or str(max(failing, default=0)))
+    newest = max((end for _, lines in own for it in lines for end in it.ends), default=None)
     for case, lines in own:
-        if since := [end for it in lines if it.verdict for end in it.ends if end >= floor]:
-            yield _Bug(
-                case, min(since), [it for it in lines if it.verdict and min(since) in it.ends]
-            )
+        if newest and (current := [it for it in lines if it.verdict and newest in it.ends]):
+            yield _Bug(case, newest, current)
 
 
 def _row(bug: _Bug) -> str:
@@ -93,14 +132,14 @@ def _row(bug: _Bug) -> str:
     modes = [adapter.default_mode if each.mode == "eager" else each.mode for each in bug.current]
     source = source_of(case)
     cells = (
-        f"{adapter.title} {release}",
-        f"[{inline(case.header('title')[0])}](../cases/{Path(case.origin).name})",
+        bug.framework,
+        _link(case),
         ", ".join(dict.fromkeys(modes)),
         _versions(failing),
         _versions(clean),
-        f"[reported upstream]({source})" if source.startswith("https:") else "no report found",
+        f"[reported upstream]({source})" if bug.reported else "no report found",
     )
-    return f"| {' | '.join(cells)} |"
+    return _cells(cells)
 
 
 def _versions(versions: set[Version]) -> str:

@@ -1,7 +1,7 @@
 """What JAX will not take as a key or an argument."""
 
 from gatherdiff.adapters import conditions
-from gatherdiff.adapters.contract import Basis, Rule
+from gatherdiff.adapters.contract import Basis, Rule, anything_if
 from gatherdiff.adapters.jax.contract import links
 from gatherdiff.numerics.arrays import Array
 from gatherdiff.numerics.keys import Role
@@ -62,7 +62,7 @@ RULES = (
     Rule(
         title="`take` asks for integer indices, and need not read bools as 0 and 1.",
         on=("take",),
-        decide=_bool_index,
+        decide=anything_if(_bool_index),
         link=links.page("numpy.take"),
         example=(
             'x = arange((3,), "float32")\nout = take(x, array([True], "bool"), 0, mode="clip")'

@@ -12,7 +12,7 @@ _WRITES = ("at/new_ref", "at/addupdate")
 _CARRYING = ("astype", "copy", "invert", "zeros_like", "transpose", "expand_dims", "size")
 _ABOUT_SHARDINGS = (
     "ShardingTypeError|DuplicateSpecError|out_sharding|should be sharded"
-    "|does not evenly divide|for broadcasting.*@devices"
+    "|does not evenly divide|for broadcasting.*@devices|over sharded axes"
 )
 _VECTOR = 'x = arange((2,), "float32")\n'
 
