@@ -94,4 +94,5 @@ def test_damaged_text_is_parsed_or_refused_and_never_warns():
             except ProgramError as error:
                 refused.append(str(error))
     assert len(refused) > 600
-    assert [m for m in refused if not re.fullmatch(r"<program>:\d+:\d+: .+\nhint: .+", m)] == []
+    form = r"<program>:\d+:\d+: .+\nhint: .+(\n.+ check --python .+)?"
+    assert [m for m in refused if not re.fullmatch(form, m)] == []

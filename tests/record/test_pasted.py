@@ -76,7 +76,9 @@ def test_code_that_cannot_be_checked_is_no_pass(code, message, tmp_path):
     assert (done.returncode, message in done.stderr) == (2, True)
 
 
-@pytest.mark.parametrize("text", ["import os; os.mkdir('ran')", ">>> x = 1", "x = torch.ones(2)"])
+@pytest.mark.parametrize(
+    "text", ["import os; os.mkdir('ran')", ">>> x = 1", "x = torch.ones(2)", "y = x.gather(0, i)"]
+)
 def test_a_program_is_still_never_run(text, tmp_path):
     done = gatherdiff("check", "-c", text, cwd=tmp_path)
     assert (done.returncode, "check --python" in done.stderr) == (2, True)

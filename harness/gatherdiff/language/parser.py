@@ -48,7 +48,10 @@ _WORDS = {
 # A keyword gets past Python's parser if it is written in full-width letters.
 _RESERVED = {*literals.NAMED_NUMBERS, *keyword.kwlist, "__debug__"}
 _SPELLING = re.compile(r"\w{1,80}(:\w{1,80})?", re.ASCII)
-_NATIVE = re.compile(r"\s*(>>>|In \[|```|import |from )|[^#]*\b(torch|np|jnp|jax|tf|paddle)\.")
+# A prompt, a fence or an import; a framework's module; or a method.
+_NATIVE = re.compile(
+    r"\s*(>>>|In \[|```|import |from )|[^#]*(\b(torch|np|jnp|jax|tf|paddle)\.|[\w)]\.[a-z_]+\()"
+)
 _RUN_IT = "for code as a framework has it, use gatherdiff check --python FILE, which runs it"
 
 Typed = tuple[Expression, Kind]
@@ -60,7 +63,7 @@ def parse(text: str, origin: str = "<program>") -> Program:
     try:
         return _parsed(source)
     except ProgramError as error:
-        if error.unknown or any(map(_NATIVE.match, source.lines)):
+        if any(map(_NATIVE.match, source.lines)):
             error.args = (f"{error}\n{_RUN_IT}",)
         raise
 
