@@ -110,6 +110,16 @@ def test_a_fault_that_a_later_call_hides_is_shown(tmp_path):
 
 
 @pytest.mark.framework
+def test_the_recorder_runs_on_the_oldest_python_and_paddle(tmp_path):
+    (tmp_path / "a.py").write_text(
+        "paddle.fluid.enable_dygraph()\n"
+        "paddle.fluid.dygraph.to_variable(np.float32([0, 1, 2]))[2:0:-2]"
+    )
+    done = gatherdiff("check", "--python", tmp_path / "a.py", "-t", "paddle==1.8.5", "--json")
+    assert [each["results"][0]["verdict"] for each in json_lines(done)] == ["wrong-value"]
+
+
+@pytest.mark.framework
 @pytest.mark.slow
 def test_bisect_takes_a_snippet(tmp_path):
     code = "x = torch.ones(2, 2); x[0]; x.gather(0, torch.tensor([[0]]))"

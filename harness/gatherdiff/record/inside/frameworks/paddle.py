@@ -58,7 +58,7 @@ class Paddle(Framework):
         if not isinstance(value, self._classes):
             return None
         array: Any = value
-        dtype = array.dtype.name.lower()
+        dtype = str(array.dtype).rpartition(".")[2].lower()
         dtype = _DTYPES.get(dtype, dtype)
         shape = tuple(OPEN_SIZE if size < 0 else size for size in array.shape)
         eager = type(array).__name__ != "Value"
