@@ -34,6 +34,17 @@ def _pads_too_far(step: Step) -> bool:
 RULES = (
     further.most_axes(("argmax", "argmin"), 7, f"{API}/math/argmax", ">=2.19"),
     further.most_axes(("pad",), 6, f"{API}/pad", ">=2.19"),
+    _rule(
+        title="A mirroring `pad` has no kernel of more than 5 axes.",
+        on=("pad",),
+        decide=lambda step: step.style != "constant" and step.x.ndim > 5,
+        link=f"{API}/pad",
+        basis=Basis.REFUSAL,
+        example=f'x = zeros({(2,) * 6}, "float32")\n'
+        f'out = pad(x, {(0,) * 6}, {(1,) * 6}, style="reflect")',
+        error="inputs rank not in",
+        lacks=True,
+    ),
     _lacking(
         (*further.ORDERING, *further.EXTREMES, "searchsorted", "cumsum"),
         ["bool"],
