@@ -57,6 +57,7 @@ MODELS: dict[str, Decision] = {
     "refuses-uint8": _refuses("uint8"),
     "no-bfloat16-gradient": _no_bfloat16_gradient,
     "refuses-two-dtypes": _two_dtypes,
+    "refuses-no-counts": lambda step: isinstance(step.repeats, Array) and not step.repeats.size,
     "does-not-cast-scalar": scalar_of_other_dtype,
     "left-dtype-wins": partial(computed_in, left_wins),
     "nan-may-lose": _nan_may_lose,
