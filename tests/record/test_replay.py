@@ -49,6 +49,13 @@ def test_a_gather_that_an_older_release_refuses(record, replay, tmp_path):
     assert (both.run["cases"], both.run["findings"]) == (3, [])
 
 
+def test_the_release_that_is_left_behind_need_not_be_like_the_recording(replay, tmp_path):
+    text = 'x = arange((2, 2), "int64")\ni = array([[0]], "int64")\ny = gather(x, 0, i)'
+    case(tmp_path, "train", text)
+    assert [*replay(OLD, NEW).lines] == [("train.py:1", "now-accepts")]
+    assert [*replay(OLD, f"{OLD}:script").lines] == [("train.py:1", "now-rejects")]
+
+
 def test_another_framework_gets_what_to_write(record, replay):
     record(NEW, SCRIPT)
     done = replay(NEW, "numpy")

@@ -36,7 +36,10 @@ def lines(
     targets: Sequence[str],
     started: Callable[[str], Target],
 ) -> Iterator[Line]:
-    """Each target is held against the release before it, or else against the first target."""
+    """Each target is held against the release before it, or else against the first target.
+
+    The last is held against the recording too, since all of them may differ from that alike.
+    """
     kinds = {each.target: (each.name, each.mode) for each in run.targets}
     for case in (it for it in cases if any((label, it.origin) in departures for label in targets)):
         subject = Subject.of(case)
@@ -46,21 +49,22 @@ def lines(
             old = releases[-1] if releases else targets[0] if position else None
             if any((each, case.origin) in departures for each in (label, old)):
                 before = checked(old) if old else None
-                if line := _line(run, subject, before, checked(label), bool(releases)):
+                sides = before, checked(label), bool(releases), label == targets[-1]
+                if line := _line(run, subject, *sides):
                     yield line
 
 
 def _line(
-    run: Run, subject: Subject, old: Checked | None, new: Checked, is_release: bool
+    run: Run, subject: Subject, old: Checked | None, new: Checked, is_release: bool, is_last: bool
 ) -> Line | None:
     case, verdict = subject.program, new.verdict
     old = old if old and old.runs else None
-    kind = _difference(case, old, new, is_release) if new.runs else None
-    if new.runs and not kind and not verdict.is_finding:
-        return None
-    # What both have is just wrong, and so is a fault that comes in place of the same fault.
-    old = old if kind or not new.runs else None
     trial = new.runs[0][1] if new.runs else None
+    kind = _difference(old, new, is_release) if old and trial else None
+    if trial and not kind:
+        old, kind = None, _unlike_recorded(case, trial) if is_last else None
+        if not (kind or verdict.is_finding):
+            return None
     backward = Verdict.WRONG_GRADIENT in (verdict, old and old.verdict)
     wanted = porting.result_of(old) if old else trial and trial.judgment.expected
     if old:
@@ -88,12 +92,8 @@ def _line(
     )
 
 
-def _difference(
-    case: Program, old: Checked | None, new: Checked, is_release: bool
-) -> ChangeKind | None:
+def _difference(old: Checked, new: Checked, is_release: bool) -> ChangeKind | None:
     trial = new.runs[0][1]
-    if old is None:
-        return _unlike_recorded(case, trial)
     if is_release:
         pairs = ((a, b) for _, a in old.runs for _, b in new.runs if a.label == b.label)
         return next(filter(None, (change(*pair) for pair in pairs)), None)

@@ -34,4 +34,4 @@ def accept(
     for path in dict.fromkeys(paths):
         typer.echo(path)
     hint = f"Run with --cases {into}, or list that folder under `cases` in [tool.gatherdiff]."
-    typer.echo(hint if paths else "Nothing failed that run.", err=True)
+    typer.echo(hint if paths else "No finding or change failed that run.", err=True)

@@ -33,7 +33,7 @@ def run_summary(run: Run, folder: Path) -> str:
     if shared:
         ids = [*dict.fromkeys(each.id for each in shared)]
         lines.append(f"Both releases have {many(len(ids), 'new finding')}: {_some(ids)}")
-    fixed = sections.get("fixed", [])
+    fixed = [each for each in sections.get("fixed", []) if each.id not in told]
     lines += map(heading, fixed if len(fixed) <= _MOST_NAMED else [])
     lines += _unchecked(run)
     lines += [""] * bool(lines and lines[-1])
