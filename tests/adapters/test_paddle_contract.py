@@ -49,6 +49,7 @@ def test_a_rule_goes_no_further_than_its_source(trials, spec, statement, verdict
         (CURRENT, "refuses-16-bit-floats", "add", "out = h + h"),
         (CURRENT, "refuses-float16", "gather_nd", "out = gather_nd(h, i)"),
         (CURRENT, "nan-may-lose", "scatter", 'out = scatter(x, 0, i, nan, reduce="max")'),
+        (CURRENT, "indexes-strided-view", "getitem", "out = narrow(x, 1, 0, 1)[:, i[0, :1]]"),
         (OLDER, "left-dtype-wins", "add", "out = i + x[:2]"),
     ],
 )

@@ -200,7 +200,15 @@ def _is_strided(x: Array) -> bool:
     if _root(x).passed & {"transposed", "strided", "channels_last", "broadcast"}:
         return True
     made = _root(x).reshaping
-    return made is not None and (made.op == "broadcast_to" or _is_strided(made.x))
+    return made is not None and (_leaves_gaps(made) or _is_strided(made.x))
+
+
+def _leaves_gaps(made: Step) -> bool:
+    """Whether a call that Paddle answers with a view skips or repeats elements of its array."""
+    if made.op not in ("narrow", "slices", "split", "diagonal", "unfold"):
+        return made.op in ("broadcast_to", "as_strided")
+    places = made.but(x=Array(numbered(made.x.shape))).evaluate()
+    return bool((np.diff(places.data.ravel()) != 1).any())
 
 
 def _indexes_strided_view(step: Step) -> bool:

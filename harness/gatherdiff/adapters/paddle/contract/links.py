@@ -9,6 +9,10 @@ PROMOTION = (
 # Its author explains that a 0-d tensor is meant to promote as a scalar does.
 ZERO_D_PROMOTION = "https://github.com/PaddlePaddle/Paddle/pull/66999"
 FLUID_OPERATORS = "https://github.com/PaddlePaddle/Paddle/blob/v1.8.5/python/paddle/fluid/dygraph/math_op_patch.py"
+FULL_KERNEL = (
+    "https://github.com/PaddlePaddle/Paddle/blob/01e3d7c7b70bd851621f0f50b3169680c815b59f"
+    "/paddle/phi/kernels/cpu/full_kernel.cc"
+)
 
 _DOCSTRINGS = (
     "https://github.com/PaddlePaddle/Paddle/blob/a73bb001aaeca0491f8dd7d2497597558b6be48e"

@@ -1,9 +1,12 @@
 """Writes whose result or gradient Paddle leaves open."""
 
+import math
+
+import ml_dtypes
 import numpy as np
 
 from gatherdiff.adapters import conditions
-from gatherdiff.adapters.contract import Rule, Ruling
+from gatherdiff.adapters.contract import Basis, Rule, Ruling
 from gatherdiff.adapters.paddle.contract import links
 from gatherdiff.numerics import dtypes
 from gatherdiff.numerics.arrays import Array
@@ -28,7 +31,25 @@ def _overflows(step: Step) -> Ruling | None:
     return Ruling.ANYTHING if placed else None
 
 
+def _fill_is_out_of_range(step: Step) -> bool:
+    dtype, value = step.x.dtype, step.value
+    if type(value) not in (int, float) or not abs(value) < math.inf:
+        return False
+    if dtype == "bool":
+        return not 0 <= value <= 1
+    return step.x.floating and abs(value) > float(ml_dtypes.finfo(step.x.data.dtype).max)  # type: ignore[no-untyped-call, unused-ignore]
+
+
 MODELS = (
+    Rule(
+        title="`full_like` refuses a finite number outside its dtype's range, for bools 0 to 1.",
+        on=("full_like",),
+        decide=_fill_is_out_of_range,
+        link=links.FULL_KERNEL,
+        basis=Basis.REFUSAL,
+        example='x = zeros((2,), "bool")\nout = full_like(x, 77)',
+        versions=">=2",
+    ),
     Rule(
         title="A scalar that the tensor's integer dtype cannot hold gives an undefined value.",
         on=("setitem", "scatter", "put_along_axis", "put", "masked_fill", "full_like", *OPERATORS),
