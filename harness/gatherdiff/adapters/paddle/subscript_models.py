@@ -163,8 +163,10 @@ def _parts_fit_the_rank(step: Step) -> bool:
 
 
 def _opens_with_ellipsis_and_array(step: Step) -> bool:
+    """The array comes next, or has some other part after it."""
     parts = as_tuple(step.key)
-    return len(parts) > 1 and parts[0] is ... and isinstance(parts[1], Array)
+    later = (*parts[1:2], *parts[2:-1])
+    return any(isinstance(each, Array) for each in later) and parts[0] is ...
 
 
 def _array_out_of_range(step: Step) -> bool:
