@@ -166,3 +166,12 @@ def test_forms_and_switches_are_read_in_any_case_and_order():
 def test_a_bad_line_is_refused(line, message):
     with pytest.raises(ProgramError, match=message):
         parse(SQUARED + line)
+
+
+@pytest.mark.framework
+@pytest.mark.nightly
+def test_a_failed_compilation_in_forward_mode_spoils_no_later_program(trials):
+    spec, x = "torch==2.16.0:compile+jvp", 'x = arange((2,), "float32")\n'
+    (failed,) = trials(spec, x + 'i = array(0, "int64")\nv = array(5, "float32")\nx[i] = v')
+    assert failed.outcome.error is not None
+    assert trials(spec, x + "out = x[1:]")[0].verdict == "agrees"

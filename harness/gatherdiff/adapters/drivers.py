@@ -130,12 +130,16 @@ class Startup:
     tuning: str = ""
     """Runs in workers only, after `setup`: thread counts and the like."""
 
+    health: str = ""
+    """Runs after each error, as a `Device`'s does, where one can spoil the process."""
+
     def then(self, later: "Startup") -> "Startup":
         return Startup(
             preload=self.preload + later.preload,
             preparation=_joined(self.preparation, later.preparation),
             setup=_joined(self.setup, later.setup),
             tuning=_joined(self.tuning, later.tuning),
+            health=_joined(self.health, later.health),
         )
 
 

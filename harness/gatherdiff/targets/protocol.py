@@ -52,7 +52,7 @@ def mode_message(mode: Mode, memory: int) -> Message:
         "preload": startup.preload,
         "preparation": startup.preparation,
         "setup": f"{startup.setup}\n{startup.tuning}",
-        "health": device.health if device else "",
+        "health": f"{startup.health}\n{device.health if device else ''}",
         "batch": batch.source if batch else "",
         "screen": screen.setup if screen else "",
         "screen batch": screen.batch.source if screen and screen.batch else "",

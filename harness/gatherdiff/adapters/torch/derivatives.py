@@ -67,6 +67,8 @@ _JVP = _FUNCTIONAL.under(
 _COMPILING = (
     modes.CONSTANTS,
     Startup(preparation=inductor.PREPARATION, tuning=inductor.TRIM_CACHE),
+    # A compilation that fails can leave its level of forward mode open, and then no other opens.
+    Startup(health="with torch.autograd.forward_ad.dual_level(): pass"),
     Cost(slow=True, one_in=12, deadline=60, reduction_runs=25),
 )
 
