@@ -37,7 +37,10 @@ def _fill_is_out_of_range(step: Step) -> bool:
         return False
     if dtype == "bool":
         return not 0 <= value <= 1
-    return step.x.floating and abs(value) > float(ml_dtypes.finfo(step.x.data.dtype).max)  # type: ignore[no-untyped-call, unused-ignore]
+    if not step.x.floating:
+        return False
+    largest = ml_dtypes.finfo(step.x.data.dtype).max  # type: ignore[no-untyped-call, unused-ignore]
+    return bool(abs(value) > float(largest))
 
 
 MODELS = (
