@@ -7,7 +7,8 @@ from gatherdiff.campaign.single.checking import check
 from gatherdiff.campaign.single.excusing import Excuses
 from gatherdiff.execute.trials import Subject
 from gatherdiff.findings.headers import conditions
-from gatherdiff.language.files import read_cases, shipped_cases
+from gatherdiff.language.files import read_case, read_cases, shipped_cases
+from gatherdiff.language.parser import parse
 
 pytestmark = [pytest.mark.framework, pytest.mark.slow]
 
@@ -47,3 +48,11 @@ def test_each_case_does_what_its_header_says_and_is_explained_by_it(target, spec
     assert {origin: verdict for origin, verdict in wrong.items() if verdict} == {}
     silent = [origin for origin, shown in strays.items() if not shown]
     assert len(silent) <= len(strays) // 10, silent
+
+
+def test_a_known_error_in_a_gradient_excuses_no_wrong_value_after_it(target):
+    started = target("tensorflow==2.22.0:xla")
+    text = 'x = arange((3, 2), "float32", 1)\nm = array([True, False, True], "bool")\n'
+    checked = check(Subject.of(parse(text + "out = nonzero(transpose(x[m], (1, 0)))")), started)
+    excuses = Excuses(started, [read_case(shipped_cases() / "tensorflow-119382.case")])
+    assert (checked.verdict, excuses.sources(checked)) == ("wrong-value", [])

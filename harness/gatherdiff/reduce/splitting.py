@@ -44,9 +44,8 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
         singles = (failing(each, whole.spelling_at(number)) for each in alone)
         if single := next(filter(None, singles), None):
             rest = failing(editing.without_call(subject, number, numbers))
-            # A wrong result can upset the calls after it, but the last call has no such excuse.
-            differs = number == working[-1] and single.symptom != whole.symptom
-            return Split(single, rest, hides_more=differs and rest is None)
+            accounted = _accounts_for(single, whole, is_last=number == working[-1])
+            return Split(single, rest, hides_more=not accounted and rest is None)
     # Glue that gives a wrong dtype or shape has a later call refuse it.
     for number in sorted({*working[:-1]} - {*numbers}) if whole.symptom == Verdict.REJECTS else ():
         single = failing(editing.alone(subject, steps[number]))
@@ -61,6 +60,14 @@ def split(probe: Probe, whole: Sighting) -> Split | None:
             if single := failing(program, whole.spelling_at(number)):
                 return Split(single, None)
     return None
+
+
+def _accounts_for(single: Sighting, whole: Sighting, is_last: bool) -> bool:
+    """A wrong result can upset the calls after it. An error or a wrong gradient cannot."""
+    contained = single.symptom in (Verdict.REJECTS, Verdict.WRONG_GRADIENT)
+    if contained and single.stage > whole.stage:
+        return False
+    return single.symptom == whole.symptom or not (is_last or single.symptom == Verdict.REJECTS)
 
 
 def _as_promised(whole: Sighting, number: int) -> list[Step]:
