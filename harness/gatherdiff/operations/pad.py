@@ -12,6 +12,7 @@ from gatherdiff.numerics import positions
 from gatherdiff.numerics.arithmetic import cast
 from gatherdiff.numerics.arrays import (
     Array,
+    Invalid,
     Shape,
     Undetermined,
     allocatable,
@@ -45,7 +46,10 @@ def pad(x: Array, before: Shape, after: Shape, style: Any, fill: Any, fill_after
     if style != "constant":
         require(all(size or not start + end for size, start, end in axes), "an axis is empty")
         return taken(np.pad(grid, widths, style), x)
-    fills = (cast(each, x.dtype) for each in (fill, fill if fill_after is None else fill_after))
+    try:
+        fills = [cast(each, x.dtype) for each in (fill, fill if fill_after is None else fill_after)]
+    except Invalid:
+        raise Undetermined("NumPy wraps a constant that does not fit, and others refuse") from None
     return move(np.pad(grid, widths, constant_values=(x.size, x.size + 1)), x, *fills)
 
 

@@ -32,7 +32,6 @@ _OPPOSITES: dict[str, str] = {
 }
 
 
-
 @dataclass
 class _Drift:
     group: Group
