@@ -147,7 +147,7 @@ def test_bad_usage(words, message, tmp_path):
 
 
 @pytest.mark.framework
-@pytest.mark.parametrize("workers", [[], pytest.param(["-n", "1"], marks=pytest.mark.slow)])
+@pytest.mark.parametrize("workers", [[], pytest.param(["-n", "1"], marks=pytest.mark.nightly)])
 def test_a_pytest_session(workers, tmp_path):
     (tmp_path / "conftest.py").write_text("from torch import gather\n")
     (tmp_path / "test_a.py").write_text(
